@@ -1,0 +1,7 @@
+"""Decode each upload once to a plain WAV file, then cut clips from that."""
+
+AUDIO_SUFFIXES = frozenset(
+    {".aac", ".aif", ".aiff", ".caf", ".flac", ".m4a", ".m4b", ".mka", ".mp3", ".oga", ".ogg", ".opus"}
+    | {".sph", ".w64", ".wav", ".weba", ".wma"}
+    | {".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".ogv", ".webm", ".wmv"}
+)
