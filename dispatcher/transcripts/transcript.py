@@ -1,9 +1,30 @@
 """The words of one recording, as parallel arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from dispatcher.transcripts import tokens
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A subtitle as it came in."""
+
+    start: float
+    end: float
+    markup: str
+    """Its lines, with their tags and speaker labels, in the dialect of its file."""
+    dialect: str
+    """`srt` or `vtt`."""
+    settings: str = ""
+    """What followed the times, such as a position on the screen."""
+
+
+def _default() -> Any:
+    return field(default_factory=lambda: np.empty(0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -11,6 +32,8 @@ class Transcript:
     """A draft, or a draft with changes applied.
 
     n words make 2n + 1 slots: slot 2i is the gap before word i, and slot 2i + 1 is word i.
+    No word is empty or holds a space. One speaker's words are in order and do not overlap; two speakers' may.
+    Every array has one value per word, and those left out get their defaults.
     """
 
     name: str
@@ -22,10 +45,53 @@ class Transcript:
     speaker: NDArray[np.int32]
     """An index into `speakers`, or -1."""
     speakers: list[str]
+    segment_confidence: NDArray[np.float64] = _default()
+    """The score of the recogniser's segment or phrase around the word, from 0 to 1, or NaN."""
+    audible_start: NDArray[np.float64] = _default()
+    audible_end: NDArray[np.float64] = _default()
+    """The span that surely holds the word: wider than `start` to `end` where those are estimates."""
+    joined: NDArray[np.bool_] = _default()
+    """True where no space is written before the word."""
+    cue: NDArray[np.int32] = _default()
+    """An index into `cues`, or -1."""
+    cues: list[Cue] = field(default_factory=list)
+    language: str | None = None
+    """As the recogniser named it: "en", "en-US" and "english" all occur."""
+
+    def __post_init__(self) -> None:
+        count = len(self.words)
+        defaults = {
+            "segment_confidence": lambda: np.full(count, np.nan),
+            "audible_start": lambda: self.start,
+            "audible_end": lambda: self.end,
+            "joined": lambda: np.array(tokens.usual_joins(self.words), dtype=bool),
+            "cue": lambda: np.full(count, -1, dtype=np.int32),
+        }
+        for name, make in defaults.items():
+            if not len(getattr(self, name)):
+                object.__setattr__(self, name, make())
 
     def __len__(self) -> int:
         return len(self.words)
 
     def text(self, first_word: int = 0, end_word: int | None = None) -> str:
         """The words of a half-open range, as they are written."""
-        return " ".join(self.words[first_word:end_word])
+        return tokens.join(self.words[first_word:end_word], self.joined[first_word:end_word].tolist())
+
+
+WORD_ARRAYS = (
+    "start",
+    "end",
+    "confidence",
+    "speaker",
+    "segment_confidence",
+    "audible_start",
+    "audible_end",
+    "joined",
+    "cue",
+)
+
+
+def arrays_at(transcript: Transcript, indices: NDArray[np.intp]) -> dict[str, Any]:
+    """Copies of all the per-word arrays, holding the words at `indices`."""
+    return {name: getattr(transcript, name)[indices] for name in WORD_ARRAYS}

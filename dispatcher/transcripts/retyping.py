@@ -1,0 +1,40 @@
+"""Clips are padded, so workers hear the grey words around a segment and often type them too."""
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from dispatcher.transcripts import tokens
+
+MAX_RETYPED_WORDS = 30
+_MIN_SIMILARITY = 90
+
+
+def own_words(typed: list[str], *, shown: list[str], before: list[str], after: list[str]) -> slice:
+    """The part of an answer that is about its segment.
+
+    Words at an edge that repeat the context are left out when the rest is then closer to what was shown.
+    So a repetition that the draft has stays, and so does one word that replaces the segment's edge word.
+    """
+    typed, shown, before, after = map(tokens.comparable, (typed, shown, before, after))
+
+    def cost(cut: tuple[int, int]) -> tuple[int, int]:
+        head, tail = cut
+        distance = Levenshtein.distance(typed[head : len(typed) - tail], shown)
+        # At equal distance one repeated word is a correction, but a repeated phrase is the context.
+        return distance, sum(1 if count == 1 else -count for count in cut)
+
+    heads, tails = _echoes(typed, before), _echoes(typed[::-1], after[::-1])
+    cuts = [(head, tail) for head in heads for tail in tails if head + tail <= len(typed)]
+    head, tail = min(cuts, key=cost) if len(cuts) > 1 else cuts[0]
+    return slice(head, len(typed) - tail)
+
+
+def _echoes(typed: list[str], context: list[str]) -> list[int]:
+    """Each number of first typed words that repeats the end of the context, but for a slip in a phrase."""
+    counts = [0]
+    for count in range(1, min(len(typed), len(context), MAX_RETYPED_WORDS) + 1):
+        again, grey = "".join(typed[:count]), "".join(context[-count:])
+        near = count > 1 and typed[count - 1] == context[-1] and fuzz.ratio(again, grey) >= _MIN_SIMILARITY
+        if again and (again == grey or near):
+            counts.append(count)
+    return counts

@@ -1,0 +1,128 @@
+"""Putting new words into a draft, with times, speakers and cues that suit their place."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from dispatcher.transcripts import timing, tokens
+from dispatcher.transcripts.transcript import Transcript, arrays_at
+
+_SLOW_WORD_SECONDS = 0.5
+_FAST_WORD_SECONDS = 0.1
+
+
+class _Place(NamedTuple):
+    source: int
+    """The draft word whose speaker, cue and segment the new word takes."""
+    start: float
+    end: float
+    audible_start: float
+    audible_end: float
+
+
+def splice(draft: Transcript, edits: list[tuple[int, int, str]]) -> Transcript:
+    """The draft with each (first_word, end_word, text) put in. The ranges are in order and do not overlap."""
+    if not edits or not len(draft):
+        return draft
+    words: list[str] = []
+    sources: list[int] = []
+    places: dict[int, _Place] = {}
+    joins: dict[int, bool] = {}
+    seams: dict[int, int | None] = {}
+    kept = 0
+    for first, end, text in [*edits, (len(draft), len(draft), "")]:
+        words += draft.words[kept:first]
+        sources += range(kept, first)
+        kept = end
+        new, joined = tokens.split_with_joins(text)
+        seams.setdefault(len(words), first if first < end or not new else None)
+        if new:
+            found = list(_replacing(draft, first, end, new) if first < end else _inserting(draft, first, new))
+            places.update(enumerate(found, len(words)))
+            joins.update(enumerate(joined, len(words)))
+            sources += [place.source for place in found]
+            words += new
+            seams[len(words)] = end
+    arrays = arrays_at(draft, np.array(sources, dtype=np.intp))
+
+    arrays["joined"][list(joins)] = list(joins.values())
+    for index, boundary in seams.items():
+        if index < len(words):
+            arrays["joined"][index] = index > 0 and _joins(draft, boundary, words[index - 1], words[index])
+
+    added = list(places)
+    arrays["confidence"][added] = np.nan
+    for name in ("start", "end", "audible_start", "audible_end"):
+        arrays[name][added] = [getattr(place, name) for place in places.values()]
+    timed = (arrays["audible_start"] == arrays["start"]) & (arrays["audible_end"] == arrays["end"])
+    spans = [np.where(timed, np.nan, arrays[name]) for name in ("audible_start", "audible_end")]
+    start_times, end_times = timing.separate(arrays["start"], arrays["end"], arrays["speaker"])
+    arrays["audible_start"], arrays["audible_end"] = timing.audible(
+        spans[0], spans[1], start_times, end_times
+    )
+    return replace(draft, words=words, **arrays | {"start": start_times, "end": end_times})
+
+
+def _joins(draft: Transcript, boundary: int | None, left: str, right: str) -> bool:
+    """Whether two words that an edit brought together take no space, going by the draft at that boundary."""
+    sides = tokens.unspaced_sides(left, right)
+    if not sides:
+        return False
+    if (
+        boundary
+        and boundary < len(draft)
+        and tokens.unspaced_sides(*draft.words[boundary - 1 : boundary + 1])
+    ):
+        return bool(draft.joined[boundary])
+    return sides == 2 or bool(draft.joined.any() if len(draft) < 2 else draft.joined[:200].mean() > 0.3)
+
+
+def _replacing(draft: Transcript, first: int, end: int, new: list[str]) -> Iterator[_Place]:
+    if len(new) == end - first:
+        for i in range(first, end):
+            yield _Place(i, draft.start[i], draft.end[i], draft.audible_start[i], draft.audible_end[i])
+        return
+    # Each speaker and cue that the old words belonged to gets its share of the new ones.
+    owners = draft.cue[first:end].astype(np.int64) * (len(draft.speakers) + 1) + draft.speaker[first:end]
+    for a, b in timing.runs(owners):
+        own = new[-(-a * len(new) // (end - first)) : -(-b * len(new) // (end - first))]
+        head, last = first + a, first + b - 1
+        start, stop = draft.start[head], draft.end[last]
+        needed = len(own) * _FAST_WORD_SECONDS
+        if len(own) > b - a and stop - start < needed:
+            # Speech that the recogniser missed is in the pauses around the words that it heard.
+            stop = max(stop, min(start + needed, _gap(draft, last + 1)[1]))
+            start = min(start, max(stop - needed, _gap(draft, head)[0]))
+        yield from _sharing(own, head, start, stop, draft.audible_start[head], draft.audible_end[last])
+
+
+def _inserting(draft: Transcript, at: int, new: list[str]) -> Iterator[_Place]:
+    """New words go with the word before the gap, unless that one ended a sentence and they do not."""
+    opens = at == 0 or (
+        at < len(draft) and tokens.ends_sentence(draft.words[at - 1]) and not tokens.ends_sentence(new[-1])
+    )
+    source = at if opens else at - 1
+    gap_start, gap_end = _gap(draft, at)
+    seconds = min(max(gap_end - gap_start, 0), len(new) * _SLOW_WORD_SECONDS)
+    stop = gap_end if opens else gap_start + seconds
+    start = stop - max(seconds, len(new) * timing.MIN_WORD_SECONDS)
+    if at and draft.speaker[at - 1] == draft.speaker[source]:
+        start = max(start, draft.start[at - 1] + timing.MIN_WORD_SECONDS)
+    audible_end = draft.audible_end[at] if at < len(draft) else stop
+    return _sharing(new, source, start, stop, draft.audible_start[at - 1] if at else 0, audible_end)
+
+
+def _gap(draft: Transcript, at: int) -> tuple[float, float]:
+    """The pause before word `at`. It ends before it starts where two speakers overlap."""
+    return draft.end[at - 1] if at else 0, draft.start[at] if at < len(draft) else np.inf
+
+
+def _sharing(
+    words: list[str], source: int, start: float, end: float, audible_start: float, audible_end: float
+) -> Iterator[_Place]:
+    span = min(audible_start, max(start, 0)), max(audible_end, end)
+    crowded = end - start < len(words) * _FAST_WORD_SECONDS
+    edges = timing.share([""] * len(words) if crowded else words, start, end) if words else []
+    return (_Place(source, edges[i], edges[i + 1], *span) for i in range(len(words)))
