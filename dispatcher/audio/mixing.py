@@ -25,7 +25,7 @@ def to_mono(blocks: Iterable[NDArray[np.float32]]) -> Iterator[NDArray[np.int16]
             if len(products) != channels:
                 products = np.zeros((channels, channels))
             products += block.T @ block
-            mono = block @ _weights(products)
+            mono = block @ _weights(products).astype(np.float32)
             mono /= np.abs(mono).max(initial=1)
         yield np.clip(np.rint(mono * 32768), -32768, 32767).astype(np.int16)
 
