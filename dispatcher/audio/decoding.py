@@ -4,11 +4,12 @@ Recognisers read `ffmpeg -i FILE -f s16le -`, which lays the decoded samples end
 is trimmed, damaged packets are dropped and the container's timestamps are ignored. So does this.
 """
 
+import mmap
 import os
 import uuid
 import wave
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
 from itertools import chain, groupby
 from pathlib import Path
 from typing import BinaryIO
@@ -28,6 +29,7 @@ BLOCK_SAMPLES = 4 * SAMPLE_RATE
 
 # Only formats that carry their own audio. Others (concat, hls, dash) name files or URLs for FFmpeg to open.
 CONTAINERS = "aac,aiff,asf,avi,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav"
+OGG_FIRST_PAGE = b"OggS\x00\x02"
 
 
 def decode(source: Path, target: Path) -> float:
@@ -36,8 +38,8 @@ def decode(source: Path, target: Path) -> float:
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with _open(source) as container, partial.open("wb") as file:
-            seconds = _write(to_mono(_resampled(_frames(container))), file)
+        with closing(_frames(source)) as frames, partial.open("wb") as file:
+            seconds = _write(to_mono(_resampled(frames)), file)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(target)
@@ -48,11 +50,15 @@ def decode(source: Path, target: Path) -> float:
     return seconds
 
 
-def _open(source: Path) -> InputContainer:
+def _open(source: Path, position: int) -> InputContainer:
     try:
         return av.open(
             f"file:{source}",
-            container_options={"format_whitelist": CONTAINERS, "protocol_whitelist": "file"},
+            container_options={
+                "format_whitelist": CONTAINERS,
+                "protocol_whitelist": "file",
+                "skip_initial_bytes": str(position),
+            },
             metadata_errors="replace",
         )
     except av.FFmpegError as error:
@@ -73,19 +79,36 @@ def _track(container: InputContainer) -> av.AudioStream:
     return max(decodable, key=lambda track: (bool(track.disposition & Disposition.default), track.channels))
 
 
-def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-    track = _track(container)
-    sound = damaged = 0
-    # A file that breaks off is good up to there. Whether that covers its draft is the caller's question.
-    with suppress(av.InvalidDataError, av.EOFError):
-        for packet in container.demux(track):
+def _packets(source: Path) -> Iterator[tuple[av.AudioStream, av.Packet]]:
+    position = 0
+    while position >= 0:
+        with _open(source, position) as container:
+            track = _track(container)
             try:
-                frames = track.decode(packet)
-            except av.FFmpegError:
-                damaged += 1
-            else:
-                sound += 1
-                yield from frames
+                # A file that breaks off is good up to there. The caller checks that it covers its draft.
+                with suppress(av.InvalidDataError, av.EOFError):
+                    for packet in container.demux(track):
+                        position = max(position, packet.pos or 0)
+                        yield track, packet
+                return
+            except av.error.PatchWelcomeError:
+                # FFmpeg stops where Ogg files with different channels were joined, so open the next afresh.
+                if container.format.name != "ogg":
+                    raise
+        with source.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            position = content.find(OGG_FIRST_PAGE, position + 1)
+
+
+def _frames(source: Path) -> Generator[av.AudioFrame, None, None]:
+    sound = damaged = 0
+    for track, packet in _packets(source):
+        try:
+            frames = track.decode(packet)
+        except av.FFmpegError:
+            damaged += 1
+        else:
+            sound += 1
+            yield from frames
     if damaged > sound:
         raise Invalid("Most of the audio is too damaged to decode.", "audio")
 

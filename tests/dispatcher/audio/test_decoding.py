@@ -70,10 +70,11 @@ def test_audio_in_the_target_format_is_unchanged(upload, target, read_wav):
     assert np.array_equal(read_wav(target), read_wav(upload))
 
 
-def test_rate_and_layout_may_change_in_mid_stream(upload, target, read_wav):
+@pytest.mark.parametrize(("format", "codec"), [("adts", "aac"), ("ogg", "libopus")])
+def test_rate_and_layout_may_change_in_mid_stream(format, codec, upload, target, read_wav):
     parts = [
-        encode(upload, "adts", "aac", rate, layout).read_bytes()
-        for rate, layout in [(44_100, "stereo"), (22_050, "mono"), (48_000, "stereo")]
+        encode(upload, format, codec, rate, layout).read_bytes()
+        for rate, layout in [(24_000, "stereo"), (16_000, "mono"), (48_000, "stereo")]
     ]
     expected, elapsed = [], 0
     for part in parts:
