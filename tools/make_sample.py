@@ -22,7 +22,7 @@ import torch
 import whisper
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
-from piper import PiperConfig, PiperVoice
+from piper import PiperConfig, PiperVoice, SynthesisConfig
 from safetensors.torch import load_file
 from scipy.signal import lfilter
 
@@ -98,9 +98,10 @@ def load_recogniser() -> whisper.Whisper:
     return model
 
 
-def speak(voice: PiperVoice, sentences: list[str]) -> NDArray[np.floating]:
+def speak(voice: PiperVoice, sentences: list[str], slowness: float = 1.0) -> NDArray[np.floating]:
+    config = SynthesisConfig(length_scale=slowness)
     half_pause = round(PAUSE_SECONDS / 2 * voice.config.sample_rate)
-    chunks = (chunk for sentence in sentences for chunk in voice.synthesize(sentence))
+    chunks = (chunk for sentence in sentences for chunk in voice.synthesize(sentence, config))
     return np.concatenate([np.pad(chunk.audio_float_array, half_pause) for chunk in chunks])
 
 
@@ -128,7 +129,7 @@ def main() -> None:
     torch.set_num_threads(1)
     voice = load_voice()
     rate = voice.config.sample_rate
-    save_opus(speak(voice, [PRACTICE]), rate, SAMPLE / "practice.opus")
+    save_opus(speak(voice, [PRACTICE], slowness=1.3), rate, SAMPLE / "practice.opus")
 
     sentences = (SAMPLE / "lecture.ref.txt").read_text(encoding="utf-8").splitlines()
     save_opus(add_noise(speak(voice, sentences), np.random.default_rng(0)), rate, SAMPLE / "lecture.opus")
