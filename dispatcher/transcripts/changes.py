@@ -60,27 +60,25 @@ def changes_from_answer(
         edits += _edits(draft, *words, part, offset=len(typed))
         typed += part
         joined += part_joined
-    if not _spaces_unspaced_words(" ".join(shown[1:2]) or shown[0]):
+    if not any(map(_spaces_unspaced_words, shown)):
+        # Where the draft has no spaces between such words, a typist's habit must not add any.
         joined[1:] = [
             tight or tokens.unspaced_sides(*pair) == 2
             for tight, pair in zip(joined[1:], pairwise(typed), strict=True)
         ]
 
     changes: list[Change] = []
-    previous = None
     for edit in edits:
         change = _as_change(edit, typed, joined)
         if change.text == draft.text(edit.first_word, edit.end_word):
             continue
-        # Kept apart, these would be taken for two people's answers about the same word.
-        while previous and (changes[-1].end_slot > change.first_slot or _repeated(changes[-1], change)):
+        # Kept apart, these would be taken for two people's answers about the same place.
+        while changes and (changes[-1].end_slot > change.first_slot or _repeated(changes[-1], change)):
             last = changes.pop()
             first_typed = edit.first_typed - len(tokens.split(last.text))
             edit = replace(edit, first_word=last.first_slot // 2, first_typed=first_typed)
             change = _as_change(edit, typed, joined)
-            previous = edit if changes else None
         changes.append(change)
-        previous = edit
     return changes
 
 

@@ -71,10 +71,11 @@ def _fill(words: list[str], times: Spans, around: Spans, group: NDArray[Any]) ->
     start, end = times
     within = Spans(np.full(len(words), np.nan), np.full(len(words), np.nan))
     untimed = np.isnan(start)
-    latest = np.fmin(_following(np.where(untimed, around.start, start)), np.inf)
+    opens = np.append(True, group[1:] != group[:-1])
+    latest = np.fmin(_following(np.where(untimed & opens, around.start, start)), np.inf)
 
     endless = ~untimed & np.isnan(end)
-    limit = np.fmin(latest, np.where(around.end > start, around.end, np.nan))
+    limit = np.fmin(latest, np.where(around.end >= start, around.end, np.nan))
     within.end[endless] = np.where(np.isinf(limit), np.nan, limit)[endless]
     end[endless] = np.minimum(limit, start + _LONG_WORD_SECONDS)[endless]
 
@@ -83,12 +84,11 @@ def _fill(words: list[str], times: Spans, around: Spans, group: NDArray[Any]) ->
             continue
         last = stop - 1
         previous_end = end[first - 1] if first else 0.0
-        opens = not first or group[first - 1] != group[first]
-        closes = stop == len(words) or group[stop] != group[last]
-        low = around.start[first] if opens and not np.isnan(around.start[first]) else previous_end
+        closes = stop == len(words) or opens[stop]
+        low = around.start[first] if opens[first] and not np.isnan(around.start[first]) else previous_end
         high = around.end[last] if closes and not np.isnan(around.end[last]) else latest[last]
         if np.isinf(high):
-            high = np.fmax(end[last], low + (stop - first) * _USUAL_WORD_SECONDS)
+            high = low + (stop - first) * _USUAL_WORD_SECONDS
         within.start[first:stop], within.end[first:stop] = low, high
         # Where cues overlap, their words still follow one another.
         if low < latest[last] < high:

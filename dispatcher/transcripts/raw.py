@@ -1,6 +1,10 @@
 """What a reader hands to the repair step: a file's own values under common names, still unchecked."""
 
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 from dispatcher.errors import Invalid, TooLarge
@@ -25,6 +29,8 @@ class Passage:
     speaker: Any = None
     channel: Any = None
     cue: Cue | None = None
+    pieces: bool = False
+    """The items carry their own spaces, so one that has none before it continues a word."""
 
 
 @dataclass
@@ -33,8 +39,37 @@ class RawDraft:
     name: Any = None
     language: Any = None
     ticks_per_second: float = 1
-    pieces: bool = False
-    """The items carry their own spaces, so one that has none before it continues a word."""
+    words_cross_passages: bool = False
+    channels_may_echo: bool = True
+    """The recogniser heard each channel of the audio, and they may have held the same sound."""
+    audible: list[tuple[Any, Any]] | None = None
+    """For each item, the span in which its times were estimated, if the file says."""
+
+
+def first_of(values: Any) -> dict[str, Any]:
+    """The object that begins a list, such as the best of some alternatives. Empty if there is none."""
+    return values[0] if isinstance(values, list) and values and isinstance(values[0], dict) else {}
+
+
+def by_channel(items: Iterable[tuple[Any, Item]], *, pieces: bool = False) -> list[Passage]:
+    """One passage per channel, from items that each name theirs."""
+    channels = defaultdict(list)
+    for channel, item in items:
+        channels[channel].append(item)
+    return [Passage(own, channel=channel, pieces=pieces) for channel, own in channels.items()]
+
+
+def timeline(entries: Iterable[tuple[Any, Any]]) -> Callable[[Any], Any]:
+    """From (start, value) pairs, a look-up of the value in force at a time."""
+    ordered = sorted(((number(start), value) for start, value in entries), key=itemgetter(0))
+    starts = [start for start, _ in ordered]
+
+    def at(time: Any) -> Any:
+        if time is None or not ordered:
+            return None
+        return ordered[max(bisect_right(starts, number(time)) - 1, 0)][1]
+
+    return at
 
 
 def number(value: Any) -> float:

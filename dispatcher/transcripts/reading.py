@@ -1,25 +1,71 @@
 """Reading a draft in any known format, recognised by its content."""
 
-import json
+from collections import Counter
 from pathlib import PureWindowsPath
 
-import charset_normalizer
+import chardet
 
-from dispatcher.errors import Invalid
-from dispatcher.transcripts.readers import ctm, whisper
+from dispatcher.errors import Invalid, TooLarge
+from dispatcher.transcripts import documents, values
+from dispatcher.transcripts.raw import RawDraft, quoted
+from dispatcher.transcripts.readers import TEXT_READERS, whisper_cpp
 from dispatcher.transcripts.repair import repair
 from dispatcher.transcripts.transcript import Transcript
 
 MAX_DRAFT_BYTES = 256 * 2**20
+MAX_RECORDINGS = 10_000
 
 
 def read(data: bytes, filename: str) -> list[Transcript]:
-    text = str(charset_normalizer.from_bytes(data).best() or "").strip()
+    """The recordings of a file, each with words and its own name. Raises only `Invalid` or `TooLarge`."""
+    path = PureWindowsPath(filename)
     try:
-        raws = whisper.read(json.loads(text)) if text.startswith("{") else ctm.read(text)
-        found = [repair(raw, raw.name or PureWindowsPath(filename).stem) for raw in raws]
-        if not any(found):
-            raise Invalid("it holds no words")
-    except (Invalid, ValueError, KeyError) as error:
-        raise Invalid(f"{filename}: {error}") from None
-    return found
+        return _transcripts(_raw_drafts(_decoded(data)), values.label(path.stem) or "recording")
+    except Invalid as error:
+        raise type(error)(f"{values.label(path.name) or 'the draft'}: {error}", "draft") from None
+
+
+def _decoded(data: bytes) -> str:
+    if len(data) > MAX_DRAFT_BYTES:
+        raise TooLarge(f"it is larger than {MAX_DRAFT_BYTES // 2**20} MiB")
+    data = whisper_cpp.escape_split_characters(data)
+    encoding = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
+    )["encoding"]
+    if encoding is None:
+        raise Invalid("it is not text; a draft is a recogniser's JSON, CTM, SRT or WebVTT file")
+    text = data.decode(encoding, "replace").replace("\ufeff", "").rstrip("\0\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _raw_drafts(text: str) -> list[RawDraft]:
+    if not text or text.isspace():
+        raise Invalid("it is empty")
+    json_start = documents.start_of_json(text)
+    if json_start is None or text[:json_start].strip():
+        for reader in TEXT_READERS:
+            if reader.recognises(text):
+                return reader.read(text)
+    if json_start is not None:
+        return documents.read(text, json_start)
+    blank = len(text) - len(text.lstrip())
+    line_number, line = text.count("\n", 0, blank) + 1, text[blank : blank + 100].partition("\n")[0]
+    raise Invalid(
+        f"line {line_number}: unknown format, beginning {quoted(line)}; "
+        "a draft is a recogniser's JSON, CTM, SRT or WebVTT file, with times"
+    )
+
+
+def _transcripts(raws: list[RawDraft], default_name: str) -> list[Transcript]:
+    if len(raws) > MAX_RECORDINGS:
+        raise TooLarge(f"it holds more than {MAX_RECORDINGS:,} recordings; split the file")
+    transcripts = []
+    uses: Counter[str] = Counter()
+    for raw in raws:
+        name = values.label(raw.name) or default_name
+        uses[name] += 1
+        if transcript := repair(raw, name if uses[name] == 1 else f"{name}-{uses[name]}"):
+            transcripts.append(transcript)
+    if not transcripts:
+        raise Invalid("it holds no words")
+    return transcripts

@@ -11,6 +11,8 @@ from dispatcher.transcripts.transcript import Transcript, arrays_at
 
 _SLOW_WORD_SECONDS = 0.5
 _FAST_WORD_SECONDS = 0.1
+_CUE_WORDS = 4
+_CUE_SECONDS = 1.0
 
 
 class _Place(NamedTuple):
@@ -20,6 +22,7 @@ class _Place(NamedTuple):
     end: float
     audible_start: float
     audible_end: float
+    in_cue: bool = True
 
 
 def splice(draft: Transcript, edits: list[tuple[int, int, str]]) -> Transcript:
@@ -53,16 +56,17 @@ def splice(draft: Transcript, edits: list[tuple[int, int, str]]) -> Transcript:
             arrays["joined"][index] = index > 0 and _joins(draft, boundary, words[index - 1], words[index])
 
     added = list(places)
+    arrays["cue"][[index for index, place in places.items() if not place.in_cue]] = -1
     arrays["confidence"][added] = np.nan
     for name in ("start", "end", "audible_start", "audible_end"):
         arrays[name][added] = [getattr(place, name) for place in places.values()]
     timed = (arrays["audible_start"] == arrays["start"]) & (arrays["audible_end"] == arrays["end"])
     spans = [np.where(timed, np.nan, arrays[name]) for name in ("audible_start", "audible_end")]
-    start_times, end_times = timing.separate(arrays["start"], arrays["end"], arrays["speaker"])
-    arrays["audible_start"], arrays["audible_end"] = timing.audible(
-        spans[0], spans[1], start_times, end_times
+    times = arrays["start"], arrays["end"] = timing.separate(
+        arrays["start"], arrays["end"], arrays["speaker"]
     )
-    return replace(draft, words=words, **arrays | {"start": start_times, "end": end_times})
+    arrays["audible_start"], arrays["audible_end"] = timing.audible(spans[0], spans[1], *times)
+    return replace(draft, words=words, **arrays)
 
 
 def _joins(draft: Transcript, boundary: int | None, left: str, right: str) -> bool:
@@ -76,7 +80,8 @@ def _joins(draft: Transcript, boundary: int | None, left: str, right: str) -> bo
         and tokens.unspaced_sides(*draft.words[boundary - 1 : boundary + 1])
     ):
         return bool(draft.joined[boundary])
-    return sides == 2 or bool(draft.joined.any() if len(draft) < 2 else draft.joined[:200].mean() > 0.3)
+    mostly_unspaced = draft.joined[:200].mean() > 0.3
+    return bool(sides == 2 or mostly_unspaced)
 
 
 def _replacing(draft: Transcript, first: int, end: int, new: list[str]) -> Iterator[_Place]:
@@ -111,7 +116,11 @@ def _inserting(draft: Transcript, at: int, new: list[str]) -> Iterator[_Place]:
     if at and draft.speaker[at - 1] == draft.speaker[source]:
         start = max(start, draft.start[at - 1] + timing.MIN_WORD_SECONDS)
     audible_end = draft.audible_end[at] if at < len(draft) else stop
-    return _sharing(new, source, start, stop, draft.audible_start[at - 1] if at else 0, audible_end)
+    places = _sharing(new, source, start, stop, draft.audible_start[at - 1] if at else 0, audible_end)
+    # A whole phrase that was missed between two subtitles needs one of its own.
+    between_cues = not 0 < at < len(draft) or draft.cue[at - 1] != draft.cue[at]
+    alone = between_cues and len(new) >= _CUE_WORDS and seconds >= _CUE_SECONDS
+    return (place._replace(in_cue=not alone) for place in places)
 
 
 def _gap(draft: Transcript, at: int) -> tuple[float, float]:

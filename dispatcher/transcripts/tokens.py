@@ -78,6 +78,11 @@ def split(text: str) -> list[str]:
     return split_with_joins(text)[0]
 
 
+def pieces(text: str) -> list[str]:
+    """The words of a text, each with the space before it unless it is joined to the last."""
+    return [word if tight else " " + word for word, tight in zip(*split_with_joins(text), strict=True)]
+
+
 def join(words: Sequence[str], joined: Sequence[bool]) -> str:
     """The inverse of `split_with_joins`."""
     if not any(joined):

@@ -23,8 +23,8 @@ class Cue:
     """What followed the times, such as a position on the screen."""
 
 
-def _default() -> Any:
-    return field(default_factory=lambda: np.empty(0))
+def _unset() -> NDArray[Any]:
+    return np.empty(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +45,14 @@ class Transcript:
     speaker: NDArray[np.int32]
     """An index into `speakers`, or -1."""
     speakers: list[str]
-    segment_confidence: NDArray[np.float64] = _default()
+    segment_confidence: NDArray[np.float64] = field(default_factory=_unset)
     """The score of the recogniser's segment or phrase around the word, from 0 to 1, or NaN."""
-    audible_start: NDArray[np.float64] = _default()
-    audible_end: NDArray[np.float64] = _default()
+    audible_start: NDArray[np.float64] = field(default_factory=_unset)
+    audible_end: NDArray[np.float64] = field(default_factory=_unset)
     """The span that surely holds the word: wider than `start` to `end` where those are estimates."""
-    joined: NDArray[np.bool_] = _default()
+    joined: NDArray[np.bool_] = field(default_factory=_unset)
     """True where no space is written before the word."""
-    cue: NDArray[np.int32] = _default()
+    cue: NDArray[np.int32] = field(default_factory=_unset)
     """An index into `cues`, or -1."""
     cues: list[Cue] = field(default_factory=list)
     language: str | None = None

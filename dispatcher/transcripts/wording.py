@@ -7,8 +7,12 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from dispatcher.errors import TooLarge
 from dispatcher.transcripts import tokens
+from dispatcher.transcripts.raw import quoted
 
+_MAX_WORD_CHARACTERS = 1000
+_MAX_UNSPACED_WORD_CHARACTERS = 24
 _MARK = regex.compile(r"\p{M}")
 
 
@@ -30,10 +34,10 @@ def assemble(texts: list[str], spaced: list[bool], apart: set[int]) -> Words:
 
     `spaced` says of each item whether it carries its own spaces. No word continues into an item in `apart`.
     """
-    joined_up = "".join(texts)
-    if tokens.clean(joined_up) != joined_up:
+    whole = "".join(texts)
+    if tokens.clean(whole) != whole:
         texts = [tokens.clean(text) for text in texts]
-    unspaced = tokens.has_unspaced(joined_up)
+    unspaced = tokens.has_unspaced(whole)
     marks = tokens.CLOSING_MARKS + tokens.OPENING_MARKS
     result = Words()
     words, first_items, last_items = result.texts, result.first_items, result.last_items
@@ -44,6 +48,8 @@ def assemble(texts: list[str], spaced: list[bool], apart: set[int]) -> Words:
         parts = text.split()
         if not parts:
             space_before = space_before or bool(text)
+            if index in apart:
+                apart.add(index + 1)
             continue
         head = parts[0]
         tight = spaced[index] and not space_before and not text[0].isspace()
@@ -52,27 +58,33 @@ def assemble(texts: list[str], spaced: list[bool], apart: set[int]) -> Words:
             closing = not head.strip(tokens.CLOSING_MARKS)
             if _continues(words[-1], head, tight, closing) if spaced[index] else opening or closing:
                 words[-1] += parts.pop(0)
+                if len(words[-1]) > _MAX_WORD_CHARACTERS:
+                    break
                 if opening:
                     first_items[-1] = last_items[-1] = index
                 elif any(map(str.isalnum, head)):
                     last_items[-1] = index
                 tight = False
         opening = head[0] in marks and len(parts) == 1 and not head.strip(tokens.OPENING_MARKS)
-        for position, part in enumerate(parts):
-            if unspaced and (position or spaced[index]):
-                known_joins[len(words)] = tight and not position
+        if unspaced and parts:
+            joins = [False] * len(parts)
+            if len(text) > _MAX_UNSPACED_WORD_CHARACTERS:
+                parts, joins = tokens.split_with_joins(" ".join(parts))
+            known_joins.update(enumerate(joins[1:], len(words) + 1))
+            if spaced[index]:
+                known_joins[len(words)] = tight
+        for part in parts:
             words.append(part)
             first_items.append(index)
             last_items.append(index)
+    longest = max(words, key=len, default="")
+    if len(longest) > _MAX_WORD_CHARACTERS:
+        place = f"word {words.index(longest) + 1} ({quoted(longest)})"
+        raise TooLarge(f"{place}: it is longer than {_MAX_WORD_CHARACTERS:,} characters")
     result.joined = tokens.usual_joins(words)
     for index, tight in known_joins.items():
         result.joined[index] = tight and tokens.unspaced_sides(words[index - 1], words[index]) > 0
     return result
-
-
-def with_spaces(words: list[str], joined: list[bool]) -> list[str]:
-    """Words as items that carry their own spaces."""
-    return [word if tight else " " + word for word, tight in zip(words, joined, strict=True)]
 
 
 def _continues(word: str, piece: str, tight: bool, closing: bool) -> bool:

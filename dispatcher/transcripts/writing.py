@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from dispatcher.errors import Invalid
-from dispatcher.transcripts import phrases, timing
+from dispatcher.transcripts import phrases, subtitles, timing, tokens
 from dispatcher.transcripts.transcript import Transcript
 
 FORMATS = {
@@ -29,6 +29,8 @@ def write(t: Transcript, format: str, *, reflow: bool = False) -> str:
             return _json(_document(t))
         case "txt":
             return "\n".join(_paragraphs(t))
+        case "srt" | "vtt":
+            return subtitles.write(t, format, reflow=reflow)
         case "ctm":
             return "".join(_ctm_rows(t))
     raise Invalid(f"unknown format {format!r}; choose one of {', '.join(FORMATS)}", "format")
@@ -64,7 +66,7 @@ def _document(t: Transcript) -> dict[str, Any]:
     ]
     estimated = (t.audible_start != t.start) | (t.audible_end != t.end)
     for key, present in {
-        "joined": t.joined,
+        "joined": t.joined | tokens.usual_joins(t.words),
         "audible_start": estimated,
         "audible_end": estimated,
         "segment_confidence": t.segment_confidence >= 0,
@@ -102,7 +104,7 @@ def _ctm_rows(t: Transcript) -> Iterator[str]:
     """Sorted by channel and then by time, as sclite wants. Each speaker is a channel."""
     name = "_".join(t.name.split()).lstrip(";") or "recording"
     channels = ["_".join(speaker.split()) for speaker in t.speakers]
-    channels.append(next(label for label in ("A", "unknown", "?" * 101) if label not in channels))
+    channels.append("unknown" if channels else "A")
     start, end, confidence = t.start.tolist(), t.end.tolist(), t.confidence.tolist()
     for own in timing.groups(t.speaker):
         prefix = f"{name} {channels[t.speaker[own[0]]]}"

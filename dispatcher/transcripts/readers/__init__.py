@@ -1,7 +1,44 @@
-"""One module per format. Each has `recognises(content)` and `read(content)`, which maps fields and no more."""
+"""One module per format. Each has `recognises(content)` and `read(content)`, which maps fields and no more.
 
-from dispatcher.transcripts.readers import ctm, whisper
+A JSON reader's `recognises` must not fail on any object. Its `read` may assume the format's shape.
+"""
 
-# Several formats share Whisper's `segments`, so those with a marker of their own come first.
-JSON_READERS = (whisper,)
-TEXT_READERS = (ctm,)
+from dispatcher.transcripts.readers import (
+    assemblyai,
+    aws,
+    azure,
+    ctm,
+    deepgram,
+    earmark,
+    elevenlabs,
+    google,
+    openai,
+    revai,
+    speechmatics,
+    speechmatics_v1,
+    subtitles,
+    vosk,
+    whisper,
+    whisper_cpp,
+)
+
+# Several formats share `words` or `segments`, so those with a marker of their own come first.
+JSON_READERS = (
+    aws,
+    azure,
+    deepgram,
+    speechmatics,
+    speechmatics_v1,
+    google,
+    revai,
+    whisper_cpp,
+    vosk,
+    elevenlabs,
+    earmark,
+    assemblyai,
+    openai,
+    whisper,
+)
+# A list of these formats' documents is one recording, sent piece by piece.
+STREAMING_READERS = (deepgram, google, revai, speechmatics, vosk)
+TEXT_READERS = (subtitles, ctm)

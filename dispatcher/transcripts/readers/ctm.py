@@ -7,18 +7,22 @@ from operator import itemgetter
 from dispatcher.errors import Invalid
 from dispatcher.transcripts.raw import MAX_HOURS, Item, Passage, RawDraft, check_word_count, number, quoted
 
-NAME = "CTM"
-
-_NUMBER = r"[-+]?[\d.,]++(?:e[-+]?\d+)?"
-_ROW = re.compile(rf"^[^\S\n]*+(?!;;)\S++[^\S\n]++\S++(?:[^\S\n]++{_NUMBER}){{2}}[^\S\n]++\S", re.M | re.I)
+_NUMBER = re.compile(r"[-+]?(?:[.,]?\d[\d.,]*+(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _COLUMNS = "recording, channel, start, duration, word"
+_NO_VALUE = ("NA", "<NA>", "N/A", "NULL", "NONE", "-", "*")
+# The empty branch of an alternation, and Kaldi's silence.
+_NO_WORD = ("@", "<eps>")
 
 
 def recognises(text: str) -> bool:
-    return _ROW.search(text) is not None
+    rows = (
+        line.split(maxsplit=5) for line in text[: 2**20].split("\n") if not line.lstrip().startswith(";;")
+    )
+    return any(len(fields) >= 5 and _has_time(fields) for fields in rows)
 
 
 def read(text: str) -> list[RawDraft]:
+    # Leave room for a blank line after every row.
     check_word_count(text.count("\n") // 2)
     channels: dict[tuple[str, str], list[Item]] = defaultdict(list)
     in_other_branch = False
@@ -26,23 +30,26 @@ def read(text: str) -> list[RawDraft]:
         fields = line.split()
         if not fields or fields[0].startswith(";;"):
             continue
-        if len(fields) >= 5 and fields[4].upper() in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
+        if (
+            len(fields) >= 5
+            and fields[4][0] == "<"
+            and fields[4].upper() in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>")
+        ):
             in_other_branch = fields[4].upper() == "<ALT>"
             continue
         try:
             item = _item(fields)
         except Invalid as error:
-            if fields[0].startswith("#") or (not channels and _is_heading(fields)):
+            if fields[0].startswith("#") or not (channels or _has_time(fields)):
                 continue
-            raise Invalid(f"line {line_number}: {error}") from None
-        # "@" is the empty branch of an alternation.
-        if not in_other_branch and item[0] != "@":
+            raise Invalid(f"line {line_number}, read as CTM: {error}") from None
+        if not in_other_branch and item[0] not in _NO_WORD:
             channels[fields[0], fields[1]].append(item)
 
     recordings: dict[str, list[Passage]] = defaultdict(list)
     for (name, channel), items in channels.items():
         recordings[name].append(Passage(sorted(items, key=itemgetter(1)), speaker=channel, channel=channel))
-    return [RawDraft(passages, name) for name, passages in recordings.items()]
+    return [RawDraft(passages, name, channels_may_echo=False) for name, passages in recordings.items()]
 
 
 def _item(fields: list[str]) -> Item:
@@ -60,10 +67,16 @@ def _item(fields: list[str]) -> Item:
         try:
             confidence = float(fields[5])
         except ValueError:
-            confidence = None if fields[5].upper() in ("NA", "<NA>", "N/A", "-", "*") else number(fields[5])
-    return fields[4].replace("\\;", ";"), start, start + duration, confidence, None
+            unset = fields[5].upper() in _NO_VALUE or fields[5].startswith(";;")
+            confidence = None if unset else number(fields[5])
+    # The long form goes on with a type and a speaker.
+    speaker = (
+        fields[7] if len(fields) == 8 and fields[6] == "lex" and fields[7].upper() not in _NO_VALUE else None
+    )
+    return fields[4].replace("\\;", ";"), start, start + duration, confidence, speaker
 
 
-def _is_heading(fields: list[str]) -> bool:
-    """A title or a row of column names, as opposed to a first row that is damaged."""
-    return len(fields) < 4 or not any(re.fullmatch(r"-?\d*[.,]\d+", field) for field in fields[2:4])
+def _has_time(fields: list[str]) -> bool:
+    """Whether a line is a row, even a damaged one, and not a title or the names of the columns."""
+    times = [field for field in fields[2:4] if _NUMBER.fullmatch(field)]
+    return len(times) == 2 or any(not field.strip(".,").isdigit() for field in times)
