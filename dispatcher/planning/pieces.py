@@ -1,0 +1,151 @@
+"""Pieces, which the segmenter strings into segments: a word, or a pause worth hearing on its own.
+
+A gap too short to hold a word goes with the word after it. That leaves about a third of the
+candidate segments that single slots would make, and every slot can still be bought.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dispatcher.planning import expected_errors
+
+MAX_WORDS = 20
+MAX_AUDIO_SECONDS = 30.0
+SHORTEST_PAUSE_SECONDS = 0.25
+
+SEGMENT = np.dtype(
+    [
+        ("first_slot", "i8"),
+        ("end_slot", "i8"),
+        ("start", "f8"),
+        ("end", "f8"),
+        ("words", "i4"),
+        ("confidence", "f8"),
+        ("expected_errors", "f8"),
+        ("predicted_seconds", "f8"),
+    ]
+)
+Segments = NDArray[Any]
+"""An array of `SEGMENT` records."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    first_slot: NDArray[np.int64]
+    end_slot: NDArray[np.int64]
+    start: NDArray[np.float64]
+    end: NDArray[np.float64]
+    words: NDArray[np.int64]
+    """1 for a word and 0 for a pause."""
+    doubt: NDArray[np.float64]
+    """1 - confidence, and 0 for a pause."""
+    errors: NDArray[np.float64]
+    priority: NDArray[np.float64]
+    """What one of its errors is worth."""
+    joins: NDArray[np.bool_]
+    """Whether it may share a segment with the piece before it."""
+    required: NDArray[np.bool_]
+    """Whether it is to be checked whatever it yields."""
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def where(self, keep: NDArray[np.bool_]) -> Self:
+        """The kept pieces. No segment will bridge one that was left out."""
+        index = np.flatnonzero(keep)
+        kept = {field.name: getattr(self, field.name)[index] for field in fields(self)}
+        kept["joins"][1:] &= np.diff(index) == 1
+        kept["joins"][:1] = False
+        return type(self)(**kept)
+
+    def outside(self, taken: NDArray[np.bool_]) -> Self:
+        """The pieces that have no slot marked in `taken`."""
+        return self.where(~(taken[self.first_slot] | taken[self.end_slot - 1]))
+
+    def in_whole_phrases(self, first_words: NDArray[np.integer]) -> Self:
+        """One recording's pieces, all required, and cut only where a phrase begins."""
+        opens_phrase = np.isin(self.first_slot, 2 * first_words)
+        return replace(self, joins=self.joins & ~opens_phrase, required=np.ones(len(self), bool))
+
+    def at_slot(self, offset: int) -> Self:
+        return replace(self, first_slot=self.first_slot + offset, end_slot=self.end_slot + offset)
+
+    def segments(self, first: NDArray[np.integer], end: NDArray[np.integer]) -> Segments:
+        """Describe half-open ranges of pieces. Their `predicted_seconds` are left at zero."""
+
+        def total(values: NDArray[Any]) -> NDArray[Any]:
+            running = running_total(values)
+            return running[end] - running[first]
+
+        segments = np.zeros(len(first), SEGMENT)
+        segments["first_slot"], segments["end_slot"] = self.first_slot[first], self.end_slot[end - 1]
+        segments["start"], segments["end"] = self.start[first], self.end[end - 1]
+        segments["words"] = total(self.words)
+        segments["confidence"] = np.clip(1 - total(self.doubt) / np.maximum(segments["words"], 1), 0, 1)
+        segments["expected_errors"] = total(self.errors)
+        return segments
+
+
+def running_total(values: NDArray[Any]) -> NDArray[Any]:
+    """Sums of the first 0, 1, ..., n values, so that any range's sum is one subtraction."""
+    return np.concatenate(([0], np.cumsum(values)))
+
+
+def slot_edges(
+    start: NDArray[np.float64], end: NDArray[np.float64], duration: float
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """When each of a recording's 2n + 1 slots starts and ends. Where voices overlap, the gap is empty."""
+    spoken_until = np.concatenate(([0.0], np.maximum.accumulate(end)))
+    slot_start, slot_end = np.empty((2, 2 * len(start) + 1))
+    slot_start[1::2], slot_end[1::2] = start, end
+    slot_end[::2] = np.append(start, max(duration, spoken_until[-1]))
+    slot_start[::2] = np.minimum(spoken_until, slot_end[::2])
+    return slot_start, slot_end
+
+
+def cut_pieces(
+    start: NDArray[np.float64],
+    end: NDArray[np.float64],
+    confidence: NDArray[np.float64],
+    speaker: NDArray[np.integer],
+    duration: float = 0.0,
+    priority: float = 1.0,
+) -> Pieces:
+    """The pieces of one recording, from its words."""
+    slot_start, slot_end = slot_edges(start, end, duration)
+    slots = len(slot_start)
+    gap_seconds = (slot_end - slot_start)[::2]
+    errors, doubt = np.zeros((2, slots))
+    errors[::2], errors[1::2] = expected_errors.in_gaps(gap_seconds), expected_errors.in_words(confidence)
+    doubt[1::2] = 1 - confidence
+
+    opens_piece = np.ones(slots, bool)
+    opens_piece[1::2] = gap_seconds[:-1] >= SHORTEST_PAUSE_SECONDS
+    first_slot = np.flatnonzero(opens_piece)
+    end_slot = np.append(first_slot[1:], slots)
+    words = end_slot // 2 - first_slot // 2
+    voice = speaker[np.minimum(first_slot // 2, len(speaker) - 1)]
+    pieces = Pieces(
+        first_slot=first_slot,
+        end_slot=end_slot,
+        start=slot_start[first_slot],
+        end=slot_end[end_slot - 1],
+        words=words,
+        doubt=np.add.reduceat(doubt, first_slot),
+        errors=np.add.reduceat(errors, first_slot),
+        priority=np.full(len(words), float(priority)),
+        joins=np.append(False, voice[1:] == voice[:-1]),
+        required=np.zeros(len(words), bool),
+    )
+    seconds = pieces.end - pieces.start
+    return pieces.where((words > 0) | ((seconds >= SHORTEST_PAUSE_SECONDS) & (seconds <= MAX_AUDIO_SECONDS)))
+
+
+def concatenate(parts: Sequence[Pieces]) -> Pieces:
+    return Pieces(
+        *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Pieces))
+    )
