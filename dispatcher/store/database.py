@@ -1,0 +1,83 @@
+"""Connections and transactions, on SQLite or PostgreSQL."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import create_engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session, sessionmaker
+
+from dispatcher.errors import Invalid
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+MIGRATION_LOCK = 0x4541524D
+BUSY_SECONDS = 30
+
+
+class Database:
+    def __init__(self, url: str, *, durable: bool = True) -> None:
+        """`durable=False` skips the wait for the disk, for data that is thrown away."""
+        try:
+            parsed = make_url(url)
+        except (ArgumentError, ValueError):
+            raise Invalid(
+                "the database URL cannot be read; it should look like postgresql://HOST/NAME"
+            ) from None
+        self.is_sqlite = parsed.get_backend_name() == "sqlite"
+        self._durable = durable
+        self._writer: AbstractContextManager[object] = nullcontext()
+        if self.is_sqlite:
+            self.engine = create_engine(
+                parsed, pool_size=16, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None}
+            )
+            event.listen(self.engine, "connect", self._configure_sqlite)
+            # SQLite's own waiting is a sleep and retry; threads of one process queue here instead.
+            self._writer = threading.Lock()
+        elif parsed.get_backend_name() in ("postgresql", "postgres"):
+            self.engine = create_engine(
+                parsed.set(drivername="postgresql+psycopg"), pool_size=16, pool_pre_ping=True
+            )
+        else:
+            raise Invalid(f"the database must be SQLite or PostgreSQL, not {parsed.get_backend_name()}")
+        self._sessions = sessionmaker(self.engine, expire_on_commit=False)
+
+    def read(self) -> Session:
+        return self._sessions()
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """A transaction that commits when the block ends and rolls back if it raises."""
+        with self._writer, self._sessions.begin() as session:
+            if self.is_sqlite:
+                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            yield session
+
+    def migrate(self) -> None:
+        with self.write() as session:
+            if not self.is_sqlite:
+                # Servers that start together migrate one after the other.
+                session.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+            try:
+                command.upgrade(alembic_config(session), "head")
+            except CommandError as error:
+                raise Invalid(f"the database was written by a newer Earmark ({error})") from None
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _configure_sqlite(self, connection: sqlite3.Connection, _record: object) -> None:
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA foreign_keys=ON")
+        connection.execute(f"PRAGMA synchronous={'FULL' if self._durable else 'OFF'}")
+
+
+def alembic_config(session: Session) -> Config:
+    config = Config(attributes={"connection": session.connection()})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    return config
