@@ -1,0 +1,67 @@
+"""Which slots of a project are taken: leased, answered, withheld, or settled by the requester.
+
+Each process keeps a count per slot, and brings it up to date from the end of the log of claims.
+"""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+from cachetools import LRUCache, cached
+from numpy.typing import NDArray
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from dispatcher.store.tables import Claim, Project
+
+CACHED_PROJECTS = 64
+
+Span = tuple[int, int]
+
+
+@dataclass
+class _Counts:
+    version: int = 0
+    per_slot: NDArray[np.int16] = field(default_factory=lambda: np.zeros(0, np.int16))
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+@cached(LRUCache(CACHED_PROJECTS), lock=threading.Lock())
+def _counts(project_id: str) -> _Counts:
+    return _Counts()
+
+
+def take(session: Session, project: Project, spans: Iterable[Span]) -> None:
+    _append(session, project, spans, 1)
+
+
+def release(session: Session, project: Project, spans: Iterable[Span]) -> None:
+    _append(session, project, spans, -1)
+
+
+def taken(session: Session, project: Project) -> NDArray[np.bool_]:
+    """A flag per slot, at least as new as `project`.
+
+    Never call this after `take` or `release` in one transaction: a rollback would leave the counts wrong.
+    """
+    counts = _counts(project.id)
+    with counts.lock:
+        if len(counts.per_slot) < project.slots:
+            counts.per_slot = np.pad(counts.per_slot, (0, project.slots - len(counts.per_slot)))
+        if counts.version < project.claims_version:
+            newer = select(Claim.step, Claim.spans).where(
+                Claim.project_id == project.id,
+                Claim.version.between(counts.version + 1, project.claims_version),
+            )
+            for step, spans in session.execute(newer).all():
+                for first, end in spans:
+                    counts.per_slot[first:end] += step
+            counts.version = project.claims_version
+        return counts.per_slot > 0
+
+
+def _append(session: Session, project: Project, spans: Iterable[Span], step: int) -> None:
+    if pairs := [[int(first), int(end)] for first, end in spans]:
+        project.claims_version += 1
+        session.add(Claim(project_id=project.id, version=project.claims_version, step=step, spans=pairs))

@@ -1,0 +1,59 @@
+"""What every service needs: the store, the media folder, a clock, and a way to nudge job runners."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from sqlalchemy.orm import Session
+
+from dispatcher.errors import NotFound
+from dispatcher.store.database import Database
+from dispatcher.store.tables import Project
+
+ASKED_JOBS = "asked_jobs"
+
+
+class JobRef(NamedTuple):
+    kind: str
+    key: str
+
+
+@dataclass
+class Context:
+    database: Database
+    media: Path
+    clock: Callable[[], float] = time.time
+    nudge: Callable[[JobRef], None] | None = None
+    """Told of each job once its row is committed. Without it, the caller runs the rows inline."""
+
+    @classmethod
+    def open(cls, data: Path, database_url: str | None = None, *, durable: bool = True) -> Self:
+        """Open a data folder, creating and migrating what is needed."""
+        data = data.resolve()
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database = Database(database_url or f"sqlite:///{data / 'earmark.db'}", durable=durable)
+        database.migrate()
+        return cls(database, data / "media")
+
+    def read(self) -> Session:
+        return self.database.read()
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        with self.database.write() as session:
+            yield session
+        if self.nudge:
+            for job in session.info.get(ASKED_JOBS, ()):
+                self.nudge(job)
+
+    @contextmanager
+    def locked(self, project_id: str) -> Iterator[tuple[Session, Project]]:
+        """A write transaction that holds the project's row."""
+        with self.write() as session:
+            project = session.get(Project, project_id, with_for_update={"key_share": True})
+            if project is None:
+                raise NotFound("no such project")
+            yield session, project

@@ -1,0 +1,150 @@
+"""What a requester takes away: transcripts, the table of changes, and a manifest for training recognisers."""
+
+import csv
+import io
+import json
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import lru_cache, partial
+from itertools import pairwise
+from typing import IO
+
+import numpy as np
+from pathvalidate import sanitize_filename
+from sqlalchemy import select
+
+from dispatcher.services import corrections, recordings
+from dispatcher.services.context import Context
+from dispatcher.store.tables import Answer, Recording, Segment, Worker
+from dispatcher.transcripts import phrases, writing
+
+CHANGES, MANIFEST = "csv", "jsonl"
+FORMATS = writing.FORMATS | {CHANGES: "text/csv", MANIFEST: "application/jsonl"}
+PROJECT_FILES = {CHANGES: "changes.csv", MANIFEST: "manifest.jsonl"}
+CHANGE_COLUMNS = ("recording", "start", "end", "draft", "text", "source", "worker", "status", "time")
+LONGEST_PHRASE_WORDS = 60
+LONGEST_STEM_BYTES = 200
+
+File = tuple[str, Callable[[], str]]
+"""A name, and how to make the content."""
+
+
+def of_recording(
+    context: Context, recording: Recording, format: str, draft: bool = False, reflow: bool = False
+) -> str:
+    if format in PROJECT_FILES:
+        return _of_many(context, [recording], format)
+    words = (corrections.draft_of if draft else corrections.transcript)(context, recording)
+    return writing.write(words, format, reflow=reflow)
+
+
+def of_project(context: Context, project_id: str, formats: Sequence[str], reflow: bool = False) -> list[File]:
+    """A file per recording and transcript format, and one each for the changes and the manifest."""
+    every = list(recordings.every(context, project_id))
+    formats = list(dict.fromkeys(formats))
+    # One recording's formats follow each other, so its transcript is derived once.
+    transcript = lru_cache(1)(partial(corrections.transcript, context))
+
+    def written(recording: Recording, format: str) -> str:
+        return writing.write(transcript(recording), format, reflow=reflow)
+
+    each = [
+        (f"{stem}.{format}", partial(written, recording, format))
+        for recording, stem in zip(every, _distinct_stems(every), strict=True)
+        for format in formats
+        if format not in PROJECT_FILES
+    ]
+    whole = [
+        (name, partial(_of_many, context, every, format))
+        for format, name in PROJECT_FILES.items()
+        if format in formats
+    ]
+    return [*each, *whole]
+
+
+def write_zip(files: Iterable[File], target: IO[bytes]) -> None:
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in files:
+            archive.writestr(name, content())
+
+
+def file_stem(name: str) -> str:
+    """A name as a file can have it on any system."""
+    return sanitize_filename(name, "_", max_len=LONGEST_STEM_BYTES).lstrip(".") or "_"
+
+
+def spreadsheet(rows: Iterable[Sequence[object]]) -> str:
+    """CSV with the byte-order mark that Excel needs to read UTF-8, in which no text can be a formula."""
+    table = io.StringIO()
+    csv.writer(table).writerows([_inert(cell) for cell in row] for row in rows)
+    return "\ufeff" + table.getvalue()
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _distinct_stems(every: Sequence[Recording]) -> Iterator[str]:
+    used = set()
+    for recording in every:
+        stem = file_stem(recording.name)
+        # Some file systems ignore case.
+        yield f"{stem}-{recording.id}" if stem.casefold() in used else stem
+        used.add(stem.casefold())
+
+
+def _of_many(context: Context, every: Sequence[Recording], format: str) -> str:
+    if format == MANIFEST:
+        lines = (phrase for recording in every for phrase in _checked_phrases(context, recording))
+        return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+    return spreadsheet(
+        [CHANGE_COLUMNS, *(row for recording in every for row in _change_rows(context, recording))]
+    )
+
+
+def _change_rows(context: Context, recording: Recording) -> Iterator[Sequence[object]]:
+    for change in corrections.proposals(context, recording):
+        when = datetime.fromtimestamp(change.created_at, UTC).isoformat(timespec="seconds")
+        place = recording.name, round(change.start, 3), round(change.end, 3)
+        yield *place, change.draft_text, change.text, change.source, change.worker, change.status, when
+
+
+def _checked_phrases(context: Context, recording: Recording) -> Iterator[dict[str, object]]:
+    """The phrases of the transcript whose every word lies in a segment that somebody listened to."""
+    answered = (
+        select(Segment.first_slot // 2, Segment.start, Segment.end, Worker.external_id)
+        .join(Answer, Answer.segment_id == Segment.id)
+        .join(Worker, Answer.worker_id == Worker.id)
+        .where(Segment.recording_id == recording.id, ~Answer.replaced, ~Answer.unclear)
+        .order_by(Answer.id)
+    )
+    with context.read() as session:
+        segments = session.execute(answered).all()
+    if not segments:
+        return
+    draft, words = corrections.draft_of(context, recording), corrections.transcript(context, recording)
+    middle = (words.start + words.end) / 2
+    by_time = np.argsort(middle, kind="stable")
+    middle = middle[by_time]
+    checked_by = np.full(len(words), -1)
+    for index, (first_word, start, end, _) in enumerate(segments):
+        heard = by_time[slice(*np.searchsorted(middle, (start, end)))]
+        checked_by[heard[words.speaker[heard] == draft.speaker[min(first_word, len(draft) - 1)]]] = index
+
+    # Where words are timed only by their cue, a phrase that ends inside a cue has no known end.
+    same_voice = words.speaker[1:] == words.speaker[:-1]
+    vague = np.pad(same_voice & (words.audible_end[:-1] > words.audible_start[1:] + 0.001), 1)
+    bounds = phrases.phrase_bounds(words, LONGEST_PHRASE_WORDS)
+    for first, end in pairwise(bounds[~vague[bounds]].tolist()):
+        if checked_by[first:end].min() >= 0:
+            offset = float(words.audible_start[first])
+            yield {
+                "audio": recording.audio_name or recording.name,
+                "offset": round(offset, 3),
+                "duration": round(float(words.audible_end[end - 1]) - offset, 3),
+                "text": words.text(first, end),
+                "worker": ", ".join(
+                    dict.fromkeys(segments[index].external_id for index in checked_by[first:end])
+                ),
+            }

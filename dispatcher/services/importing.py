@@ -1,0 +1,64 @@
+"""The import job: decode a recording's audio, then open it for planning."""
+
+from dispatcher.audio.decoding import decode
+from dispatcher.errors import Invalid, NotFound
+from dispatcher.services import drafts, jobs, media
+from dispatcher.services.access import existing
+from dispatcher.services.context import Context
+from dispatcher.store.tables import Recording, RecordingState
+
+# Recognisers put their last words a little past the end of the audio.
+OVERRUN_SECONDS = 2.0
+OVERRUN_SHARE = 0.01
+
+
+def import_recording(context: Context, recording_id: str, _version: int) -> None:
+    with context.read() as session:
+        recording = existing(session, Recording, recording_id)
+        last_word_at = float(drafts.load(session, recording_id).audible_start.max())
+    if not recording.upload:
+        _settle(context, recording)
+        return
+    target = media.decoded(context, recording)
+    try:
+        seconds = decode(target.with_name(recording.upload), target)
+        if last_word_at > seconds + max(OVERRUN_SECONDS, OVERRUN_SHARE * seconds):
+            raise Invalid(f"the audio lasts {seconds:.0f} s, but its draft has words at {last_word_at:.0f} s")
+    except Invalid as error:
+        _settle(context, recording, failure=f"{recording.audio_name}: {error}")
+    else:
+        _settle(context, recording, seconds=seconds)
+
+
+def give_up(context: Context, recording_id: str) -> None:
+    with context.read() as session:
+        recording = existing(session, Recording, recording_id)
+    _settle(context, recording, failure="the server could not import this; its log has the cause")
+
+
+def _settle(
+    context: Context, seen: Recording, seconds: float | None = None, failure: str | None = None
+) -> None:
+    target = media.decoded(context, seen)
+    try:
+        with context.locked(seen.project_id) as (session, project):
+            recording = existing(session, Recording, seen.id)
+            if recording.upload != seen.upload or not (
+                seen.upload or recording.state == RecordingState.IMPORTING
+            ):
+                # Another run of this job got here first.
+                return
+            recording.upload, recording.failure = None, failure
+            if seconds is not None:
+                recording.has_audio, recording.seconds = True, seconds
+            if failure:
+                target.unlink(missing_ok=True)
+            if recording.state == RecordingState.IMPORTING:
+                recording.state = RecordingState.FAILED if failure else RecordingState.READY
+            if not failure:
+                jobs.outdate_plans(session, project, context.clock())
+    except NotFound:
+        # Deleted while it was being decoded.
+        target.unlink(missing_ok=True)
+        raise
+    media.discard_upload(context, seen.project_id, seen.upload)

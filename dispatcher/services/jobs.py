@@ -1,0 +1,49 @@
+"""Asking for background work. A job is a row, written in the transaction that makes it necessary."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from dispatcher.services.context import ASKED_JOBS, Context, JobRef
+from dispatcher.store.tables import Job, JobKind, Project, Worker
+
+OVERDUE_SECONDS = 10
+ACTIVE_WORKER_SECONDS = 900
+
+
+def ask(session: Session, project: Project, kind: JobKind, keys: Iterable[str], now: float) -> None:
+    """The caller holds the project's lock. Asking again before a job has run adds no second run."""
+    keys = list(keys)
+    found = session.scalars(select(Job).where(Job.kind == kind, Job.key.in_(keys)).with_for_update())
+    rows = {job.key: job for job in found}
+    for key in keys:
+        job = rows.get(key) or Job(kind=kind, key=key, project_id=project.id, wanted=0)
+        session.add(job)
+        job.wanted += 1
+        if job.due_at is None:
+            job.due_at = now + OVERDUE_SECONDS
+            # A job that is already pending has had its nudge, and its runner looks again before it stops.
+            session.info.setdefault(ASKED_JOBS, []).append(JobRef(kind, key))
+
+
+def outdate_plans(session: Session, project: Project, now: float) -> None:
+    """Plan again for the project and whoever is at work. Others get the deep plan when they come back."""
+    project.generation += 1
+    ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
+    active = select(Worker.id).where(
+        Worker.project_id == project.id, Worker.seen_at > now - ACTIVE_WORKER_SECONDS
+    )
+    ask(session, project, JobKind.PLAN_WORKER, session.scalars(active), now)
+
+
+def pending(session: Session, project_id: str) -> list[JobRef]:
+    rows = session.execute(
+        select(Job.kind, Job.key).where(Job.project_id == project_id, Job.due_at.is_not(None))
+    )
+    return [JobRef(*row) for row in rows]
+
+
+def pending_of(context: Context, project_id: str) -> list[JobRef]:
+    with context.read() as session:
+        return pending(session, project_id)

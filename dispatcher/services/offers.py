@@ -1,0 +1,104 @@
+"""Choosing a worker's next segments from the finished plans. Reads only, and fits nothing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from dispatcher.audio.clips import padded
+from dispatcher.planning import batching
+from dispatcher.services import claims, drafts, plan_store
+from dispatcher.services.access import existing
+from dispatcher.services.time_box import TimeBox
+from dispatcher.store.tables import Plan, Project, Reason, Recording, Segment, new_id
+from dispatcher.transcripts.transcript import Transcript
+
+CONTEXT_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Offer:
+    segments: list[Segment]
+    spans: list[claims.Span]
+    own_plan_used_up: bool
+    deep_plan_used_up: bool
+    too_long: bool
+    """There are free segments, but none that the time box can take."""
+
+
+def choose(session: Session, project: Project, worker_id: str, box: TimeBox) -> Offer:
+    plans = {
+        plan.owner_id: plan
+        for plan in session.scalars(select(Plan).where(Plan.owner_id.in_([worker_id, project.id])))
+    }
+    own, deep = plans.get(worker_id), plans.get(project.id)
+    own_is_stale = bool(own and deep and own.generation < deep.generation)
+    taken = claims.taken(session, project)
+
+    usable = [plan_store.segments_of(session, own)] if own and not own_is_stale else []
+    free = batching.merge(usable, taken)
+    own_falls_short = not batching.fills(free, box.seconds)
+    if deep and (own_falls_short or np.isfinite(box.longest_segment_seconds)):
+        free = batching.merge([free, plan_store.segments_of(session, deep)], taken)
+    ranked = free[free["predicted_seconds"] <= box.longest_segment_seconds]
+
+    segments, spans = [], []
+    if len(ranked):
+        ids, first_slots = drafts.numbering(session, project)
+        owner = np.searchsorted(first_slots, ranked["first_slot"], "right") - 1
+        for position, index in enumerate(batching.compose(ranked, owner, box.seconds)):
+            recording = existing(session, Recording, ids[owner[index]])
+            segments.append(_segment(recording, drafts.load(session, recording.id), ranked[index], position))
+            spans.append((ranked[index]["first_slot"], ranked[index]["end_slot"]))
+
+    def outdated(plan: Plan | None) -> bool:
+        return plan is not None and plan.claims_version != project.claims_version
+
+    return Offer(
+        segments,
+        spans,
+        own_plan_used_up=own_is_stale or (own_falls_short and outdated(own)),
+        deep_plan_used_up=not batching.fills(free, box.seconds) and outdated(deep),
+        too_long=len(free) > len(ranked),
+    )
+
+
+def _segment(recording: Recording, draft: Transcript, planned: np.void, position: int) -> Segment:
+    segment = Segment(
+        id=new_id(),
+        recording_id=recording.id,
+        position=position,
+        reason=Reason.CHECK_ALL if recording.check_all else Reason.PLANNED,
+        first_slot=int(planned["first_slot"]) - recording.first_slot,
+        end_slot=int(planned["end_slot"]) - recording.first_slot,
+        start=float(planned["start"]),
+        end=float(planned["end"]),
+        confidence=float(planned["confidence"]),
+        expected_errors=float(planned["expected_errors"]),
+        predicted_seconds=float(planned["predicted_seconds"]),
+    )
+    first, end = segment.first_word, segment.end_word
+    segment.text = draft.text(first, end)
+    # Where only cues are timed, a word may be anywhere in its cue.
+    segment.clip_start, segment.clip_end = padded(
+        draft.start,
+        draft.end,
+        float(draft.audible_start[first:end].min(initial=segment.start)),
+        float(draft.audible_end[first:end].max(initial=segment.end)),
+        recording.seconds,
+    )
+    segment.context_first_word = first - _readable(recording, draft, range(first - 1, -1, -1))
+    segment.context_end_word = end + _readable(recording, draft, range(end, len(draft)))
+    return segment
+
+
+def _readable(recording: Recording, draft: Transcript, outwards: range) -> int:
+    """How many words of context may be shown, counting away from the segment."""
+    for count, word in enumerate(outwards[:CONTEXT_WORDS]):
+        if any(
+            draft.audible_start[word] < end and draft.audible_end[word] > start
+            for start, end in recording.withheld
+        ):
+            return count
+    return min(len(outwards), CONTEXT_WORDS)

@@ -1,0 +1,102 @@
+"""What a worker is shown of a segment: its words, its context and its clip, and nothing else of the draft."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from dispatcher.audio import clips
+from dispatcher.errors import NotFound
+from dispatcher.services import drafts, media
+from dispatcher.services.context import Context
+from dispatcher.store.tables import Answer, Batch, Recording, Segment, Worker
+from dispatcher.transcripts.transcript import Transcript
+
+DOUBTFUL_BELOW = 0.7
+MORE_CONTEXT_SECONDS = 10.0
+
+
+class ShownWord(NamedTuple):
+    text: str
+    start: float
+    end: float
+    doubtful: bool
+    joined: bool
+    """Written with no space before it."""
+    part: str
+    """before, text or after."""
+
+
+@dataclass(frozen=True)
+class ShownSegment:
+    segment: Segment
+    recording: Recording
+    draft: Transcript
+    answer: Answer | None
+
+    @property
+    def before(self) -> str:
+        return self.draft.text(self.segment.context_first_word, self.segment.first_word)
+
+    @property
+    def after(self) -> str:
+        return self.draft.text(self.segment.end_word, self.segment.context_end_word)
+
+    @property
+    def words(self) -> list[ShownWord]:
+        segment, draft = self.segment, self.draft
+        shown = slice(segment.context_first_word, segment.context_end_word)
+        parts = (
+            ["before"] * (segment.first_word - shown.start)
+            + ["text"] * (segment.end_word - segment.first_word)
+            + ["after"] * (shown.stop - segment.end_word)
+        )
+        doubtful = (draft.confidence[shown] < DOUBTFUL_BELOW).tolist()
+        start, end = draft.start[shown].round(3).tolist(), draft.end[shown].round(3).tolist()
+        return list(
+            map(ShownWord, draft.words[shown], start, end, doubtful, draft.joined[shown].tolist(), parts)
+        )
+
+    @property
+    def wide_clip_start(self) -> float:
+        return _wide_span(self.segment)[0]
+
+
+def shown_segments(session: Session, batch: Batch) -> list[ShownSegment]:
+    rows = session.execute(
+        select(Segment, Recording, Answer)
+        .join(Recording, Segment.recording_id == Recording.id)
+        .outerjoin(Answer, (Answer.segment_id == Segment.id) & ~Answer.replaced)
+        .where(Segment.batch_id == batch.id)
+        .order_by(Segment.position)
+    ).all()
+    return [
+        ShownSegment(segment, recording, drafts.load(session, recording.id), answer)
+        for segment, recording, answer in rows
+    ]
+
+
+def own_segment(session: Session, worker: Worker, segment_id: str) -> tuple[Segment, Batch, Recording]:
+    row = session.execute(
+        select(Segment, Batch, Recording)
+        .join(Batch, Segment.batch_id == Batch.id)
+        .join(Recording, Segment.recording_id == Recording.id)
+        .where(Segment.id == segment_id, Batch.worker_id == worker.id)
+    ).first()
+    if row is None:
+        raise NotFound("no such segment")
+    return row[0], row[1], row[2]
+
+
+def clip(context: Context, worker: Worker, segment_id: str, wide: bool = False) -> bytes:
+    """A WAV of the padded segment, or of it with more context."""
+    with context.read() as session:
+        segment, _, recording = own_segment(session, worker, segment_id)
+    start, end = _wide_span(segment) if wide else (segment.clip_start, segment.clip_end)
+    return clips.cut(media.playable(context, recording), start, end, recording.withheld)
+
+
+def _wide_span(segment: Segment) -> tuple[float, float]:
+    start = min(segment.clip_start, max(0.0, segment.start - MORE_CONTEXT_SECONDS))
+    return start, max(segment.clip_end, segment.end + MORE_CONTEXT_SECONDS)

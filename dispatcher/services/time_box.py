@@ -1,0 +1,48 @@
+"""How long a batch is, how much it reserves, and when its lease runs out."""
+
+from typing import NamedTuple
+
+from dispatcher.store.tables import Batch, Project
+
+GRACE_SECONDS = 60.0
+"""Reserved beyond a batch's length, for the segment that is under way when the time is up."""
+SHARE_OF_FREE_BUDGET = 0.25
+SHRINKS_TO_SECONDS = 20.0
+SHORTEST_BATCH_SECONDS = 5.0
+# A budget's last minute cannot give the full grace. It is used only where it is a real part of the budget.
+LEFTOVER_SHARE = 0.02
+LEFTOVER_SECONDS = 15.0
+
+UNTOUCHED_SECONDS = 60.0
+IDLE_SECONDS = 900.0
+LONGEST_EXTENSION_SECONDS = 3600.0
+
+
+class TimeBox(NamedTuple):
+    seconds: float
+    reservation_ms: int
+    longest_segment_seconds: float = float("inf")
+
+
+def next_box(project: Project) -> TimeBox | None:
+    """None when the free budget allows no batch."""
+    free = project.free_ms / 1000
+    if free >= GRACE_SECONDS + SHORTEST_BATCH_SECONDS:
+        share = max(SHARE_OF_FREE_BUDGET * free, SHRINKS_TO_SECONDS)
+        seconds = int(min(project.batch_seconds, share, free - GRACE_SECONDS))
+        return TimeBox(seconds, int(1000 * (seconds + GRACE_SECONDS)))
+    if project.reserved_ms or free < max(LEFTOVER_SECONDS, LEFTOVER_SHARE * project.budget_seconds):
+        return None
+    seconds = int(min(project.batch_seconds, SHARE_OF_FREE_BUDGET * free))
+    # Only segments that would still fit if they took half as long again as predicted.
+    return TimeBox(seconds, project.free_ms, (free - seconds) / 1.5)
+
+
+def first_expiry(box: TimeBox, now: float) -> float:
+    """A lease that gets no answer ends soon after its time could have been used up."""
+    return now + box.reservation_ms / 1000 + UNTOUCHED_SECONDS
+
+
+def expiry_after_answer(batch: Batch, now: float) -> float:
+    latest = batch.created_at + batch.reserved_seconds + LONGEST_EXTENSION_SECONDS
+    return max(batch.expires_at, min(now + IDLE_SECONDS, latest))
