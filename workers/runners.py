@@ -1,0 +1,67 @@
+"""Job runners and the sweep, as threads of the process that starts them."""
+
+import logging
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from celery.worker import WorkController, state
+from threadpoolctl import threadpool_limits
+
+from dispatcher.services import replanning, running
+from dispatcher.services.context import Context
+from workers import tasks
+
+SWEEP_SECONDS = 2.0
+STOP_SECONDS = 3.0
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def started(context: Context, redis_url: str | None, queues: Iterable[str]) -> Iterator[None]:
+    """Run the sweep, and a runner for each queue, so that a slow job never stands in front of a plan."""
+    queues = list(queues)
+    if queues:
+        replanning.warm_up()
+        # On matrices this small, BLAS threads only fight the web server for cores.
+        threadpool_limits(1)
+    tasks.connect(context, redis_url)
+    stopping = threading.Event()
+    threads = [threading.Thread(target=_sweep, args=(context, stopping), name="sweep", daemon=True)]
+    threads += [
+        threading.Thread(target=_runner(context, redis_url, queue).start, name=queue, daemon=True)
+        for queue in queues
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        # A job that is cut short is found again by the sweep.
+        stopping.set()
+        state.should_stop = 0
+        threads[0].join(STOP_SECONDS)
+
+
+def _runner(context: Context, redis_url: str | None, queue: str) -> WorkController:
+    # Celery keeps the choice of queues on the app, so each runner has its own.
+    return tasks.make_app(context, redis_url).WorkController(
+        hostname=f"{queue}@earmark",
+        pool_cls="solo",
+        concurrency=1,
+        use_eventloop=False,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+        queues=[queue],
+    )
+
+
+def _sweep(context: Context, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        try:
+            running.sweep(context)
+        except Exception:
+            log.exception("the sweep failed, and will try again")
+        stopping.wait(SWEEP_SECONDS)
