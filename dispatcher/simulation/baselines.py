@@ -1,0 +1,101 @@
+"""The settings of the paper's section 5.3. Each writes its own plans; leasing and pay are Earmark's.
+
+They keep the paper's utility (1 - confidence, and nothing for a pause) and its transcriber, who never goes
+back. They share Earmark's segmenter and its Gaussian process.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from dispatcher.planning import cost_model, costs, plans
+from dispatcher.planning.costs import PRIOR, Grid, Prior
+from dispatcher.planning.expected_errors import known_confidence
+from dispatcher.planning.pieces import MAX_WORDS, Pieces, running_total
+from dispatcher.services import claims, plan_store, preview, replanning
+from dispatcher.simulation.people import Person
+from dispatcher.simulation.stage import Planner, Stage
+from dispatcher.store.tables import Worker
+
+BLOCK_WORDS = 10
+NAIVE_PRIOR = Prior(overhead_seconds=0.0)
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Fixed blocks of ten words, with no cost model: b-Lin and b-Conf."""
+
+    by_confidence: bool
+    enrolment_share: float = 0.0
+
+    def planner(self, stage: Stage, cast: Mapping[Worker, Person], enrolment_seconds: float) -> Planner:
+        pieces = _paper_pieces(stage)
+        words_before = running_total(pieces.words)[:-1]
+        words_in_run = words_before - np.maximum.accumulate(np.where(pieces.joins, 0, words_before))
+        first = np.flatnonzero(~pieces.joins | (np.diff(words_in_run // BLOCK_WORDS, prepend=0) > 0))
+        blocks = pieces.segments(first, np.append(first[1:], len(pieces)))
+        blocks["predicted_seconds"] = costs.predict(PRIOR.grid(), blocks)
+        if self.by_confidence:
+            blocks = blocks[np.argsort(-blocks["expected_errors"], kind="stable")]
+        plan_store.save(stage.context, stage.project(), stage.project_id, 1, blocks)
+        return lambda _worker: None
+
+
+@dataclass(frozen=True)
+class Segmented:
+    """Optimised segments, in reading order: Prop, and each setting that leaves a part of it out."""
+
+    replans: bool = True
+    learns: bool = True
+    prior: Prior = PRIOR
+    enrolment_share: float = 0.0
+
+    def planner(self, stage: Stage, cast: Mapping[Worker, Person], enrolment_seconds: float) -> Planner:
+        pieces, versions, planned = _paper_pieces(stage), count(1), set()
+        grids = {
+            worker.id: _enrol(stage, person, enrolment_seconds / len(cast), self.prior)
+            for worker, person in cast.items()
+        }
+
+        def replan(worker: Worker) -> None:
+            if worker.id in planned and not self.replans:
+                return
+            planned.add(worker.id)
+            project = stage.project()
+            with stage.context.read() as session:
+                taken = claims.taken(session, project)
+                if self.learns:
+                    grids[worker.id] = cost_model.expected_seconds(
+                        replanning.timings(session, worker.id), self.prior
+                    )
+            position = np.flatnonzero(taken).max(initial=-1) + 1 if self.replans else 0
+            ahead = pieces.where(pieces.first_slot >= position)
+            segments = plans.plan(ahead, grids[worker.id], project.free_ms / 1000)
+            plan_store.save(
+                stage.context, project, worker.id, next(versions), np.sort(segments, order="first_slot")
+            )
+
+        return replan
+
+
+def _paper_pieces(stage: Stage) -> Pieces:
+    pieces, _ = preview.end_to_end([truth.draft for truth in stage.references.values()])
+    return replace(pieces, errors=pieces.doubt)
+
+
+def _enrol(stage: Stage, person: Person, seconds: float, prior: Prior) -> Grid:
+    """Time a person on random segments. As in the paper, this corrects nothing."""
+    truths, rows = list(stage.references.values()), []
+    while seconds > 0:
+        truth = truths[stage.random.integers(len(truths))]
+        draft = truth.draft
+        first = int(stage.random.integers(len(draft)))
+        end = min(len(draft), first + int(stage.random.integers(1, MAX_WORDS + 1)))
+        start, stop = draft.start[first], draft.end[first:end].max()
+        _, took = person.answer(draft.text(first, end), truth.heard(start, stop), stop - start, stage.random)
+        confidence = known_confidence(draft.confidence[first:end], draft.segment_confidence[first:end])
+        rows.append((end - first, stop - start, confidence.mean(), took))
+        seconds -= took
+    return cost_model.expected_seconds(cost_model.Timings(*np.reshape(rows, (-1, 4)).T), prior)

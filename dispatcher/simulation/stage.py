@@ -1,0 +1,88 @@
+"""Simulated people working on a real project, through the real services, on a virtual clock."""
+
+import heapq
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from dispatcher.services import answers, batches, corrections, crowd, running
+from dispatcher.services.access import existing
+from dispatcher.services.context import Context
+from dispatcher.simulation.people import Person
+from dispatcher.simulation.reference import Reference
+from dispatcher.store.tables import Project, Worker
+
+Planner = Callable[[Worker], None]
+"""Called when a worker arrives, returns a batch or is told to wait."""
+
+
+@dataclass
+class Stage:
+    context: Context
+    project_id: str
+    references: Mapping[str, Reference]
+    """By the recording's name."""
+    random: np.random.Generator
+    now: float = 0.0
+    curve: list[tuple[float, int]] = field(default_factory=lambda: [(0.0, 0)])
+    """(seconds spent, errors removed) after each batch."""
+    _removed: dict[str, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.context = replace(self.context, clock=lambda: self.now, nudge=None)
+        self._drafted = {name: truth.errors(truth.draft) for name, truth in self.references.items()}
+
+    def project(self) -> Project:
+        with self.context.read() as session:
+            return existing(session, Project, self.project_id)
+
+    def run_jobs(self, _worker: Worker | None = None) -> None:
+        """Earmark's own planner."""
+        running.run_pending(self.context, self.project_id)
+
+    def join(self, people: Sequence[Person]) -> dict[Worker, Person]:
+        code = self.project().join_code
+        return {
+            crowd.join(self.context, code, f"simulated-{n}")[0]: person for n, person in enumerate(people, 1)
+        }
+
+    def play(self, cast: Mapping[Worker, Person], planner: Planner) -> None:
+        """Let everybody work, side by side, until each has been told that there is no more."""
+        shifts = [self._shift(worker, person, planner) for worker, person in cast.items()]
+        waking = [(self.now, index) for index in range(len(shifts))]
+        while waking:
+            self.now, index = heapq.heappop(waking)
+            if (seconds := next(shifts[index], None)) is not None:
+                heapq.heappush(waking, (self.now + seconds, index))
+
+    def _shift(self, worker: Worker, person: Person, planner: Planner) -> Iterator[float]:
+        """One person's work. Yields the seconds that pass."""
+        idle = 0
+        # A baseline leaves Earmark's jobs pending, so once its plan runs out it is told to wait for ever.
+        while idle < 3:
+            planner(worker)
+            offer = batches.lease(self.context, worker)
+            if isinstance(offer, batches.Done):
+                return
+            if isinstance(offer, batches.Wait):
+                idle += not self.project().reserved_ms
+                yield offer.retry_after
+                continue
+            idle, active_seconds = 0, 0.0
+            for shown in offer.segments:
+                if active_seconds >= offer.batch.seconds:
+                    break
+                segment = shown.segment
+                heard = self.references[shown.recording.name].heard(segment.start, segment.end)
+                text, seconds = person.answer(segment.text, heard, segment.end - segment.start, self.random)
+                active_seconds += seconds
+                yield seconds
+                answers.submit(self.context, worker, segment.id, text, seconds)
+            batches.give_back(self.context, worker, offer.batch.id)
+            for name, recording in {
+                shown.recording.name: shown.recording for shown in offer.segments
+            }.items():
+                left = self.references[name].errors(corrections.transcript(self.context, recording))
+                self._removed[name] = self._drafted[name] - left
+            self.curve.append((self.project().spent_seconds, sum(self._removed.values())))
