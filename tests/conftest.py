@@ -1,22 +1,69 @@
 """What tests need from the machine. A test skips without it, and in CI a skip is a failure."""
 
 import os
-from pathlib import Path
+import shutil
+import uuid
 
+import psycopg
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
+
+from dispatcher.services import replanning  # noqa: F401 - loads BLAS, so that it can be limited
+from dispatcher.services.context import Context
+from tests import servers
+from tests.cast import Clock
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
-
-SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+threadpool_limits(1)
 
 
 @pytest.fixture(scope="session")
 def shared_data():
-    if not SHARED_DATA.is_dir():
+    if not servers.SHARED_DATA.is_dir():
         pytest.skip("the public test data is not in ../shared/data")
-    return SHARED_DATA
+    return servers.SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    url = os.environ.get("EARMARK_TEST_POSTGRES_URL")
+    if not url:
+        pytest.skip("EARMARK_TEST_POSTGRES_URL names no PostgreSQL server (see .ci/run)")
+    return url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """A new, empty database."""
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield f"{postgres_server}/{name}"
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def redis_url(tmp_path):
+    if not shutil.which("redis-server"):
+        pytest.skip("redis-server is not installed")
+    with servers.redis(tmp_path) as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    return request.getfixturevalue("postgres_url") if request.param == "postgresql" else None
+
+
+@pytest.fixture
+def context(tmp_path, database_url):
+    """An empty store on each database in turn, with a clock that the test moves."""
+    context = Context.open(tmp_path / "data", database_url, durable=False)
+    context.clock = Clock()
+    yield context
+    context.database.close()
 
 
 def pytest_sessionfinish(session):

@@ -1,0 +1,194 @@
+"""The first requester's work from a shell, straight on the store. A server may be running or not."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from api.cli import files, terminal
+from api.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
+from dispatcher.errors import EarmarkError
+
+if TYPE_CHECKING:
+    from dispatcher.services.context import Context
+    from dispatcher.store.tables import Project
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.group()
+def project() -> None:
+    """Create projects, add recordings and fetch the results. PROJECT is an id or a name."""
+
+
+@project.command()
+@click.argument("name")
+@click.option(
+    "--budget", "budget_seconds", required=True, type=terminal.DURATION, help="Such as 100m, 2h or 90s."
+)
+@click.option(
+    "--batch", "batch_seconds", type=terminal.DURATION, help="Active time per batch.  [default: 150s]"
+)
+@click.option("--hourly-rate", help="[default: 12.00]")
+@click.option("--currency", help="[default: USD]")
+@click.option("--external-audio", is_flag=True, help="Hand out recordings that have no audio here.")
+@click.option(
+    "--trust-reported-time", is_flag=True, help="Pay reported time even if the server saw less pass."
+)
+@json_option
+def create(as_json: bool, **options: Any) -> None:
+    """Create a project, and print its id and join link."""
+    from marshmallow import ValidationError
+
+    from api.failures import by_field
+    from api.rest.projects import NewProjectSchema
+    from dispatcher.services import access, projects
+
+    try:
+        settings = NewProjectSchema().load(
+            {key: value for key, value in options.items() if value is not None}
+        )
+    except ValidationError as error:
+        raise click.ClickException(
+            " ".join(f"{field}: {cause}" for field, cause in by_field(error.messages))
+        ) from None
+    context = Settings.from_environment().open()
+    _show(context, projects.create(context, access.admin(context), **settings), as_json)
+
+
+@project.command()
+@click.argument("reference", metavar="PROJECT")
+@click.argument("paths", nargs=-1, required=True, type=terminal.FILE_OR_FOLDER)
+def add(reference: str, paths: tuple[Path, ...]) -> None:
+    """Add drafts and audio, from files or folders, paired by name."""
+    from dispatcher.services import recordings
+
+    context, found = _open(reference)
+    drafts, audio = files.find_files(paths)
+    if not drafts and not audio:
+        raise click.ClickException(f"found no audio and no drafts ({', '.join(files.DRAFT_SUFFIXES)})")
+    problems, added = [], set()
+    for path in terminal.progress([*drafts, *audio], "Adding"):
+        try:
+            with path.open("rb") as stream:
+                upload = recordings.Upload(path.name, stream)
+                if path in audio:
+                    added.add(recordings.pair_audio(context, found.id, upload).id)
+                else:
+                    added.update(row.id for row in recordings.add(context, found.id, upload))
+        except (EarmarkError, OSError) as error:
+            problems.append(str(error) if path.name in str(error) else f"{path.name}: {error}")
+    if added:
+        from dispatcher.services import jobs, running
+
+        for job in terminal.progress(jobs.pending_of(context, found.id), "Importing"):
+            running.run(context, job)
+        running.run_pending(context, found.id)
+    rows = [row for row in recordings.every(context, found.id) if row.id in added]
+    problems += [row.failure for row in rows if row.failure]
+    click.echo(f"Recordings added: {_tally(row.state for row in rows)}")
+    for problem in problems:
+        click.echo(f"Error: {problem}", err=True)
+    raise SystemExit(bool(problems))
+
+
+@project.command()
+@click.argument("reference", metavar="[PROJECT]", required=False)
+@json_option
+def status(reference: str | None, as_json: bool) -> None:
+    """Show a project, or list them all."""
+    from dispatcher.services import access, projects
+
+    if reference:
+        _show(*_open(reference), as_json)
+        return
+    context = Settings.from_environment().open()
+    every = projects.listing(context, access.admin(context), per_page=10**9).items
+    if as_json:
+        click.echo(json.dumps({"projects": [_facts(context, found) for found in every]}))
+    else:
+        rows = (
+            (p.id, p.name, p.state, terminal.clock(p.spent_seconds), terminal.clock(p.budget_seconds))
+            for p in every
+        )
+        terminal.table(("id", "name", "state", "spent", "budget"), rows, left=(0, 1, 2))
+
+
+@project.command()
+@click.argument("reference", metavar="PROJECT")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    default=["txt"],
+    type=click.Choice([*files.TRANSCRIPT_FORMATS, "csv", "jsonl"], case_sensitive=False),
+    help="Repeatable. csv is the table of changes, and jsonl the manifest of checked phrases.",
+)
+@click.option("--overwrite", is_flag=True, help="Replace files that are already there.")
+@files.reflow_option
+def export(reference: str, folder: Path, formats: tuple[str, ...], overwrite: bool, reflow: bool) -> None:
+    """Write the corrected transcripts into a folder."""
+    from dispatcher.services import exports
+
+    context, found = _open(reference)
+    wanted = exports.of_project(context, found.id, formats, reflow)
+    # An export has the same name as its draft, and must not replace it by accident.
+    if not overwrite and (there := next((name for name, _ in wanted if (folder / name).exists()), None)):
+        raise click.ClickException(
+            f"{folder / there} is already there; choose another folder or give --overwrite"
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in terminal.progress(wanted, "Writing"):
+        (folder / name).write_bytes(content().encode())
+    click.echo(f"Files written to {folder}: {len(wanted)}")
+
+
+def _open(reference: str) -> tuple["Context", "Project"]:
+    from dispatcher.services import access, projects
+
+    context = Settings.from_environment().open()
+    return context, projects.find(context, access.admin(context), reference)
+
+
+def _tally(states: Iterable[str]) -> str:
+    return (
+        ", ".join(f"{count} {state.replace('_', ' ')}" for state, count in Counter(states).items()) or "none"
+    )
+
+
+def _facts(context: "Context", found: "Project") -> dict[str, Any]:
+    from dispatcher.services import crowd, jobs, recordings
+
+    base = Settings.from_environment().public_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
+    own = ("id", "name", "state", "budget_seconds", "spent_seconds", "reserved_seconds", "join_code")
+    return {name: getattr(found, name) for name in own} | {
+        "join_url": f"{base}/join/{found.join_code}",
+        "pending_jobs": len(jobs.pending_of(context, found.id)),
+        "workers": crowd.listing(context, found.id, per_page=1).total,
+        "recordings": [
+            {"id": row.id, "name": row.name, "state": row.state, "failure": row.failure}
+            for row in recordings.every(context, found.id)
+        ],
+    }
+
+
+def _show(context: "Context", found: "Project", as_json: bool) -> None:
+    facts = _facts(context, found)
+    if as_json:
+        click.echo(json.dumps(facts))
+        return
+    times = (terminal.clock(facts[f"{name}_seconds"]) for name in ("budget", "spent", "reserved"))
+    lines = [
+        ("name", f"{found.name} ({found.state})"),
+        ("join link", facts["join_url"]),
+        ("budget", "{}, with {} spent and {} reserved".format(*times)),
+        ("recordings", _tally(row["state"] for row in facts["recordings"])),
+        *(("failed", row["failure"]) for row in facts["recordings"] if row["failure"]),
+        ("workers", facts["workers"]),
+        ("pending jobs", facts["pending_jobs"]),
+    ]
+    terminal.table(("id", found.id), lines, left=(0, 1))

@@ -1,0 +1,65 @@
+"""What the commands share: budgets as people write them, progress bars, tables and safe printing."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import click
+import pytimeparse2
+
+Item = TypeVar("Item")
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
+MAX_BUDGET_HOURS = 1_000_000
+
+
+class Duration(click.ParamType):
+    name = "duration"
+
+    def convert(self, value: str, param: click.Parameter | None, context: click.Context | None) -> float:
+        # A bare 100 or 1:30 could be in any unit, and "1,5h" would be read as a list.
+        plain = value.strip()[-1:].isalpha() and "," not in value
+        seconds = pytimeparse2.parse(value) if plain else None
+        if not isinstance(seconds, int | float) or not 0 < seconds <= MAX_BUDGET_HOURS * 3600:
+            self.fail(f"{value!r} is not a length of time such as 100m, 1.5h or 90s", param, context)
+        return float(seconds)
+
+
+DURATION = Duration()
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+def progress(items: Sequence[Item], label: str) -> Iterable[Item]:
+    """The items, with a bar on standard error if a person is watching."""
+    if not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, label, console=Console(stderr=True), transient=True)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> None:
+    """Columns are aligned right, but for those in `left`."""
+    from rich.cells import cell_len
+
+    lines = [list(headers), *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        pads = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = (
+            cell + pad if i in left else pad + cell
+            for i, (cell, pad) in enumerate(zip(line, pads, strict=True))
+        )
+        click.echo("  ".join(cells).rstrip())
+
+
+def write_out(text: str) -> None:
+    """To standard output as UTF-8, whatever the locale."""
+    click.echo(text.encode(), nl=False)

@@ -1,0 +1,53 @@
+"""What a view needs to know about the request in hand: the context, the caller and the public address."""
+
+from flask import current_app, g, request, session
+from flask_wtf import CSRFProtect
+
+from dispatcher.errors import Unauthorized
+from dispatcher.services import access
+from dispatcher.services.context import Context
+from dispatcher.store.tables import Project, Recording, Requester, Worker
+
+SIGNED_IN = "token_hash"
+
+csrf = CSRFProtect()
+
+
+def context() -> Context:
+    return current_app.extensions["earmark"]
+
+
+def public_url(path: str) -> str:
+    return (current_app.config["PUBLIC_URL"] or request.root_url.rstrip("/")) + path
+
+
+def requester() -> Requester:
+    """By bearer token, or by the dashboard's cookie, which must come with a CSRF token to change anything."""
+    if "requester" not in g:
+        if "Authorization" in request.headers or SIGNED_IN not in session:
+            g.requester = access.requester_for(context(), _bearer())
+        else:
+            csrf.protect()
+            g.requester = access.requester_for_hash(context(), session[SIGNED_IN])
+    return g.requester
+
+
+def worker() -> Worker:
+    if "worker" not in g:
+        g.worker = access.worker_for(context(), _bearer())
+    return g.worker
+
+
+def project(project_id: str) -> Project:
+    return access.own_project(context(), requester(), project_id)
+
+
+def recording(recording_id: str) -> Recording:
+    return access.own_recording(context(), requester(), recording_id)
+
+
+def _bearer() -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not token.strip():
+        raise Unauthorized("send a token in the header 'Authorization: Bearer TOKEN'")
+    return token.strip()

@@ -1,0 +1,60 @@
+"""Every failure as a status, a message and, where one is at fault, the field."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from flask import Flask, Response, current_app, jsonify, request
+from sqlalchemy.exc import OperationalError
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from dispatcher.errors import Conflict, EarmarkError, Invalid, NotFound, TooLarge, Unauthorized
+
+STATUS = {TooLarge: 413, Invalid: 422, NotFound: 404, Conflict: 409, Unauthorized: 401}
+
+
+def register(app: Flask) -> None:
+    app.register_error_handler(EarmarkError, _refusal)
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(RecursionError, lambda _: _respond(400, "the JSON is nested too deeply"))
+    app.register_error_handler(OperationalError, _store_is_down)
+
+
+def by_field(messages: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    """marshmallow's nested messages as (field, cause)."""
+    if isinstance(messages, dict):
+        for key, inner in messages.items():
+            yield from by_field(inner, path if key == "_schema" else (*path, str(key)))
+    else:
+        yield ".".join(path) or "body", " ".join(messages)
+
+
+def _refusal(error: EarmarkError) -> Response:
+    status = next(status for kind, status in STATUS.items() if isinstance(error, kind))
+    return _respond(status, str(error), {error.field: str(error)} if error.field else None)
+
+
+def _http_error(error: HTTPException) -> Response:
+    status = error.code or 500
+    if locations := getattr(error, "data", {}).get("messages"):
+        errors = dict(pair for messages in locations.values() for pair in by_field(messages))
+        return _respond(status, " ".join(f"{field}: {cause}" for field, cause in errors.items()), errors)
+    if isinstance(error, RequestEntityTooLarge):
+        return _respond(status, f"this request may have at most {request.max_content_length:,} bytes")
+    response = _respond(status, error.description or error.name)
+    response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
+    return response
+
+
+def _store_is_down(error: OperationalError) -> Response:
+    current_app.logger.error("the database failed: %s", error.orig)
+    response = _respond(503, "the database is not available; try again")
+    response.headers["Retry-After"] = "2"
+    return response
+
+
+def _respond(status: int, message: str, errors: dict[str, str] | None = None) -> Response:
+    response = jsonify(code=status, message=message, errors=errors or {})
+    response.status_code = status
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response

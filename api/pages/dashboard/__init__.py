@@ -1,0 +1,5 @@
+"""The dashboard."""
+
+from flask import Blueprint
+
+blueprint = Blueprint("dashboard", __name__)

@@ -1,0 +1,5 @@
+"""The editor."""
+
+from flask import Blueprint
+
+blueprint = Blueprint("editor", __name__)

@@ -1,0 +1,34 @@
+"""The REST interface under /api/v1, and its OpenAPI document."""
+
+from importlib.metadata import version
+
+from flask import Flask
+from flask_smorest import Api
+
+from api.rest import crowd, projects, recordings, transcripts, work
+from api.rest.fields import ErrorSchema
+
+PREFIX = "/api/v1"
+
+
+def register(app: Flask) -> None:
+    app.config.update(
+        API_TITLE="Earmark",
+        API_VERSION=version("earmark"),
+        OPENAPI_VERSION="3.1.0",
+        OPENAPI_URL_PREFIX=PREFIX,
+        API_SPEC_OPTIONS={"security": [{"token": []}]},
+    )
+    api = Api()
+    api.ERROR_SCHEMA = ErrorSchema
+    api.init_app(app)
+    api.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
+    for blueprint in (
+        projects.blueprint,
+        recordings.blueprint,
+        transcripts.blueprint,
+        crowd.blueprint,
+        work.joining,
+        work.blueprint,
+    ):
+        api.register_blueprint(blueprint, url_prefix=PREFIX)

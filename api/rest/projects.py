@@ -1,0 +1,139 @@
+"""A requester's projects."""
+
+from typing import Any
+
+from marshmallow import Schema, fields, post_load, validate
+
+from api import current
+from api.rest.fields import Name, PagingSchema, Text, about, guarded, number, page_schema
+from dispatcher.services import jobs, plan_store, projects
+from dispatcher.services.paging import Page
+from dispatcher.store.tables import Project, ProjectState
+
+MAX_BUDGET_SECONDS = 10**10
+
+blueprint = guarded("projects", current.requester, "Budgets and settings.")
+
+
+class ProjectChangeSchema(Schema):
+    name = Name()
+    budget_seconds = number(0, MAX_BUDGET_SECONDS)
+    batch_seconds = number(1, 3600, metadata=about("Active time per batch. 150 by default."))
+    invitation_only = fields.Boolean(metadata=about("Turns the open join link off."))
+    style_guide = Text(20_000, allow_none=True, metadata=about("Shown to workers. Null gives the default."))
+    consent = Text(20_000, allow_none=True, metadata=about("What workers agree to. Null gives the default."))
+    contact = Text(1000, allow_none=True, metadata=about("How workers can reach the requester."))
+
+
+class NewProjectSchema(ProjectChangeSchema):
+    name = Name(required=True)
+    budget_seconds = number(0, MAX_BUDGET_SECONDS, required=True)
+    trust_reported_time = fields.Boolean(
+        metadata=about("Pay reported time even if the server saw less pass.")
+    )
+    external_audio = fields.Boolean(metadata=about("Hand out recordings that have no audio here."))
+    quality_checks = fields.Boolean()
+    hourly_rate = fields.Decimal(as_string=True, validate=validate.Range(0, 10**9))
+    currency = fields.String(validate=validate.Regexp(r"[A-Za-z]{3}\Z", error="Must be a code such as USD."))
+
+    @post_load
+    def as_stored(self, settings: dict[str, Any], **_: Any) -> dict[str, Any]:
+        if "hourly_rate" in settings:
+            rate = abs(settings["hourly_rate"])
+            settings["hourly_rate"] = f"{rate:.2f}" if rate == round(rate, 2) else f"{rate:.4f}"
+        if "currency" in settings:
+            settings["currency"] = settings["currency"].upper()
+        return settings
+
+
+class ProjectSchema(NewProjectSchema):
+    id = fields.String()
+    state = fields.String(validate=validate.OneOf([state.value for state in ProjectState]))
+    join_code = fields.String()
+    join_url = fields.Function(lambda project: join_url(project.join_code), metadata={"type": "string"})
+    spent_seconds = fields.Float()
+    reserved_seconds = fields.Float()
+    pending_jobs = fields.Function(
+        lambda project: len(jobs.pending_of(current.context(), project.id)),
+        metadata={"type": "integer", "description": "0 when imports and plans are up to date."},
+    )
+    created_at = fields.Float()
+
+
+class CurvePointSchema(Schema):
+    budget_seconds = fields.Float()
+    expected_errors = fields.Float()
+
+
+def join_url(code: str) -> str:
+    return current.public_url(f"/join/{code}")
+
+
+@blueprint.post("/projects")
+@blueprint.arguments(NewProjectSchema)
+@blueprint.response(201, ProjectSchema)
+def create(settings: dict[str, Any]) -> Project:
+    """Create a project"""
+    return projects.create(current.context(), current.requester(), **settings)
+
+
+@blueprint.get("/projects")
+@blueprint.arguments(PagingSchema, location="query")
+@blueprint.response(200, page_schema("projects", ProjectSchema))
+def listing(paging: dict[str, int]) -> Page[Project]:
+    """List your projects"""
+    return projects.listing(current.context(), current.requester(), **paging)
+
+
+@blueprint.get("/projects/<project_id>")
+@blueprint.response(200, ProjectSchema)
+def show(project_id: str) -> Project:
+    """Get a project"""
+    return current.project(project_id)
+
+
+@blueprint.patch("/projects/<project_id>")
+@blueprint.arguments(ProjectChangeSchema)
+@blueprint.response(200, ProjectSchema)
+def update(settings: dict[str, Any], project_id: str) -> Project:
+    """Change the budget or other settings
+
+    A budget that is cut below what is spent and reserved takes full effect as the open batches end.
+    """
+    return projects.update(current.context(), current.project(project_id).id, **settings)
+
+
+@blueprint.post("/projects/<project_id>/pause")
+@blueprint.response(200, ProjectSchema)
+def pause(project_id: str) -> Project:
+    """Hand out no new batches for now"""
+    return projects.set_state(current.context(), current.project(project_id).id, ProjectState.PAUSED)
+
+
+@blueprint.post("/projects/<project_id>/resume")
+@blueprint.response(200, ProjectSchema)
+def resume(project_id: str) -> Project:
+    """Hand out batches again"""
+    return projects.set_state(current.context(), current.project(project_id).id, ProjectState.OPEN)
+
+
+@blueprint.post("/projects/<project_id>/close")
+@blueprint.response(200, ProjectSchema)
+def close(project_id: str) -> Project:
+    """Hand out no new batches, for good"""
+    return projects.set_state(current.context(), current.project(project_id).id, ProjectState.CLOSED)
+
+
+@blueprint.delete("/projects/<project_id>")
+@blueprint.response(204)
+def delete(project_id: str) -> None:
+    """Delete a project with its audio, answers and ledger"""
+    projects.delete(current.context(), current.project(project_id).id)
+
+
+@blueprint.get("/projects/<project_id>/curve")
+@blueprint.response(200, CurvePointSchema(many=True))
+def curve(project_id: str) -> list[dict[str, float]]:
+    """Estimate the errors that further budgets would remove"""
+    points = plan_store.budget_curve(current.context(), current.project(project_id).id)
+    return [{"budget_seconds": seconds, "expected_errors": errors} for seconds, errors in points]

@@ -1,0 +1,140 @@
+"""Recordings and their audio."""
+
+from typing import Any
+
+from flask import Response, request, send_file
+from flask_smorest.fields import Upload
+from marshmallow import Schema, ValidationError, fields, pre_load, validate
+
+from api import current
+from api.rest.fields import Name, PagingSchema, about, guarded, number, page_schema
+from api.rest.uploads import MAX_UPLOAD_BYTES, upload
+from dispatcher.services import media, recordings
+from dispatcher.services.paging import Page
+from dispatcher.store.tables import Recording, RecordingState
+
+MAX_WITHHELD_RANGES = 1000
+
+blueprint = guarded("recordings", current.requester, "Drafts and audio.")
+
+
+@blueprint.before_request
+def allow_large_files() -> None:
+    if request.mimetype == "multipart/form-data":
+        request.max_content_length = MAX_UPLOAD_BYTES
+
+
+def _ends_after_start(span: tuple[float, float]) -> None:
+    if span[1] <= span[0]:
+        raise ValidationError("Must end after it starts.")
+
+
+class RecordingChangeSchema(Schema):
+    priority = number(0.01, 100, metadata=about("What an error here is worth. 1 by default."))
+    check_all = fields.Boolean(metadata=about("Hand all of it out, in whole phrases, before anything else."))
+    withheld = fields.List(
+        fields.Tuple((number(0, 10**6), number(0, 10**6)), validate=_ends_after_start),
+        validate=validate.Length(max=MAX_WITHHELD_RANGES),
+        metadata=about("[start, end] pairs that no worker may hear or read."),
+    )
+
+
+class RecordingSchema(RecordingChangeSchema):
+    id = fields.String()
+    name = fields.String()
+    state = fields.String(validate=validate.OneOf([state.value for state in RecordingState]))
+    failure = fields.String(allow_none=True)
+    words = fields.Integer()
+    seconds = fields.Float()
+    has_audio = fields.Boolean()
+
+
+class AddedSchema(Schema):
+    recordings = fields.List(fields.Nested(RecordingSchema))
+
+
+class NewFilesSchema(Schema):
+    draft = Upload(required=True)
+    audio = Upload()
+
+
+class NewNameSchema(Schema):
+    name = Name(recordings.MAX_NAME_LENGTH, metadata=about("Overrides the draft's own."))
+
+    @pre_load
+    def drop_blank(self, form: Any, **_: Any) -> dict[str, str]:
+        return {"name": form["name"]} if form.get("name") else {}
+
+
+class AudioSchema(Schema):
+    audio = Upload(required=True)
+
+
+@blueprint.post("/projects/<project_id>/recordings")
+@blueprint.arguments(NewFilesSchema, location="files")
+@blueprint.arguments(NewNameSchema, location="form")
+@blueprint.response(201, AddedSchema)
+def add(files: dict[str, Any], form: dict[str, str], project_id: str) -> dict[str, list[Recording]]:
+    """Add a draft, with or without its audio"""
+    project, draft = current.project(project_id), upload(files["draft"], "draft")
+    audio = upload(files["audio"], "audio") if files.get("audio") else None
+    return {"recordings": recordings.add(current.context(), project.id, draft, audio, form.get("name"))}
+
+
+@blueprint.post("/projects/<project_id>/audio")
+@blueprint.arguments(AudioSchema, location="files")
+@blueprint.response(200, RecordingSchema)
+def pair_audio(files: dict[str, Any], project_id: str) -> Recording:
+    """Add audio to the recording that is named like the file"""
+    return recordings.pair_audio(
+        current.context(), current.project(project_id).id, upload(files["audio"], "audio")
+    )
+
+
+@blueprint.get("/projects/<project_id>/recordings")
+@blueprint.arguments(PagingSchema, location="query")
+@blueprint.response(200, page_schema("recordings", RecordingSchema))
+def listing(paging: dict[str, int], project_id: str) -> Page[Recording]:
+    """List a project's recordings"""
+    return recordings.listing(current.context(), current.project(project_id).id, **paging)
+
+
+@blueprint.get("/recordings/<recording_id>")
+@blueprint.response(200, RecordingSchema)
+def show(recording_id: str) -> Recording:
+    """Get a recording"""
+    return current.recording(recording_id)
+
+
+@blueprint.patch("/recordings/<recording_id>")
+@blueprint.arguments(RecordingChangeSchema)
+@blueprint.response(200, RecordingSchema)
+def update(settings: dict[str, Any], recording_id: str) -> Recording:
+    """Set a priority, check all of it, or withhold ranges"""
+    return recordings.update(current.context(), current.recording(recording_id), **settings)
+
+
+@blueprint.delete("/recordings/<recording_id>")
+@blueprint.response(204)
+def delete(recording_id: str) -> None:
+    """Delete a recording that no worker has been given"""
+    recordings.delete(current.context(), current.recording(recording_id))
+
+
+@blueprint.put("/recordings/<recording_id>/audio")
+@blueprint.arguments(AudioSchema, location="files")
+@blueprint.response(200, RecordingSchema)
+def attach_audio(files: dict[str, Any], recording_id: str) -> Recording:
+    """Add audio to a recording that has none"""
+    return recordings.attach_audio(
+        current.context(), current.recording(recording_id), upload(files["audio"], "audio")
+    )
+
+
+@blueprint.get("/recordings/<recording_id>/audio")
+@blueprint.response(200, {"type": "string", "format": "binary"}, content_type="audio/wav")
+def audio(recording_id: str) -> Response:
+    """Get the decoded audio, whole or by Range"""
+    response = send_file(media.playable(current.context(), current.recording(recording_id)), "audio/wav")
+    response.cache_control.private = True
+    return response

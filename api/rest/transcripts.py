@@ -1,0 +1,117 @@
+"""Transcripts, the changes behind them, and downloads."""
+
+import tempfile
+from typing import Any
+
+from flask import Response
+from marshmallow import Schema, fields, validate
+from webargs.fields import DelimitedList
+
+from api import current
+from api.rest.fields import Text, about, guarded
+from api.rest.uploads import download
+from dispatcher.services import corrections, exports
+
+FILE = {"type": "string", "format": "binary"}
+
+blueprint = guarded("transcripts", current.requester, "The results.")
+
+
+class ReflowSchema(Schema):
+    reflow = fields.Boolean(
+        load_default=False, metadata=about("Make new cues for a draft that came with its own.")
+    )
+
+
+class TranscriptQuerySchema(ReflowSchema):
+    format = fields.String(load_default="json", validate=validate.OneOf(list(exports.FORMATS)))
+    version = fields.String(load_default="current", validate=validate.OneOf(["current", "draft"]))
+
+
+class ExportQuerySchema(ReflowSchema):
+    format = DelimitedList(
+        fields.String(validate=validate.OneOf(list(exports.FORMATS))),
+        load_default=list(exports.FORMATS),
+        validate=validate.Length(min=1),
+    )
+
+
+class EditSchema(Schema):
+    first_word = fields.Integer(required=True, strict=True)
+    end_word = fields.Integer(
+        required=True, strict=True, metadata=about("Equal to first_word for an insertion.")
+    )
+    text = Text(20_000, required=True)
+
+
+class UndoSchema(Schema):
+    undone = fields.Boolean(required=True)
+
+
+class ChangeSchema(EditSchema):
+    id = fields.Integer()
+    start = fields.Float()
+    end = fields.Float()
+    draft_text = fields.String()
+    source = fields.String()
+    worker = fields.String(allow_none=True)
+    status = fields.String(validate=validate.OneOf(["applied", "overruled", "undone"]))
+    created_at = fields.Float()
+
+
+class ChangesSchema(Schema):
+    changes = fields.List(fields.Nested(ChangeSchema))
+
+
+@blueprint.get("/recordings/<recording_id>/transcript")
+@blueprint.arguments(TranscriptQuerySchema, location="query")
+@blueprint.response(200, FILE, content_type="*/*")
+def transcript(query: dict[str, Any], recording_id: str) -> Response:
+    """Download a transcript
+
+    `csv` is the table of changes, and `jsonl` the manifest of checked phrases.
+    """
+    recording, format = current.recording(recording_id), query["format"]
+    text = exports.of_recording(
+        current.context(), recording, format, query["version"] == "draft", query["reflow"]
+    )
+    return download(text, exports.FORMATS[format], f"{exports.file_stem(recording.name)}.{format}")
+
+
+@blueprint.get("/projects/<project_id>/export")
+@blueprint.arguments(ExportQuerySchema, location="query")
+@blueprint.response(200, FILE, content_type="application/zip")
+def export(query: dict[str, Any], project_id: str) -> Response:
+    """Download the whole project as a zip"""
+    project = current.project(project_id)
+    archive = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    exports.write_zip(
+        exports.of_project(current.context(), project.id, query["format"], query["reflow"]), archive
+    )
+    archive.seek(0)
+    return download(archive, "application/zip", f"{exports.file_stem(project.name)}.zip")
+
+
+@blueprint.get("/recordings/<recording_id>/changes")
+@blueprint.response(200, ChangesSchema)
+def changes(recording_id: str) -> dict[str, list[corrections.Proposal]]:
+    """List a recording's changes, in reading order"""
+    return {"changes": corrections.proposals(current.context(), current.recording(recording_id))}
+
+
+@blueprint.post("/recordings/<recording_id>/changes")
+@blueprint.arguments(EditSchema)
+@blueprint.response(201, ChangeSchema)
+def edit(change: dict[str, Any], recording_id: str) -> corrections.Proposal:
+    """Replace some of the draft's words yourself"""
+    return corrections.edit(current.context(), current.recording(recording_id), **change)
+
+
+@blueprint.patch("/recordings/<recording_id>/changes/<int(max=9007199254740991):change_id>")
+@blueprint.arguments(UndoSchema)
+@blueprint.response(200, ChangeSchema)
+def undo(body: dict[str, bool], recording_id: str, change_id: int) -> corrections.Proposal:
+    """Undo a change, or bring it back"""
+    return corrections.set_undone(
+        current.context(), current.recording(recording_id), change_id, body["undone"]
+    )

@@ -1,0 +1,172 @@
+"""What a worker calls: join, take a batch, answer, return it."""
+
+from typing import Any
+
+from flask import Response
+from flask_smorest import Blueprint
+from marshmallow import Schema, fields, validate
+
+from api import current
+from api.rest.fields import Name, Text, about, guarded, number
+from dispatcher.services import answers, batches, crowd, shown
+from dispatcher.store.tables import Batch
+
+MAX_ANSWER_LENGTH = 2000
+MAX_ANSWER_SECONDS = 7 * 86_400
+
+joining = Blueprint("joining", __name__, description="Becoming a worker. Needs no token.")
+blueprint = guarded("work", current.worker, "A worker's batches.")
+
+
+class JoinSchema(Schema):
+    external_id = Name(metadata=about("Unique in the project. A personal link needs none."))
+    join_secret = Text(255, 1, allow_none=True, metadata=about("Send the same one to join again."))
+    consent = fields.Boolean(metadata=about("The worker has agreed to the project's terms."))
+
+
+class JoinedSchema(Schema):
+    worker_id = fields.String()
+    token = fields.String()
+
+
+class EarningsSchema(Schema):
+    seconds = fields.Float(attribute="worker.paid_seconds")
+    amount = fields.Decimal(as_string=True)
+    currency = fields.String(attribute="project.currency")
+
+
+class MeSchema(Schema):
+    worker_id = fields.String(attribute="worker.id")
+    external_id = fields.String(attribute="worker.external_id")
+    answers = fields.Integer(attribute="worker.answers")
+    answers_in_plan = fields.Integer(metadata=about("How many had arrived when the current plan was made."))
+    earnings = fields.Nested(EarningsSchema)
+
+    def get_attribute(self, standing: Any, name: str, default: Any) -> Any:
+        return standing if name == "earnings" else super().get_attribute(standing, name, default)
+
+
+class AnswerSchema(Schema):
+    text = Text(MAX_ANSWER_LENGTH, required=True, metadata=about("Empty if nothing was said."))
+    seconds = number(0, MAX_ANSWER_SECONDS, required=True, metadata=about("All active time on this segment."))
+    before = Text(MAX_ANSWER_LENGTH, allow_none=True, metadata=about("The context, if it was corrected."))
+    after = Text(MAX_ANSWER_LENGTH, allow_none=True)
+    unclear = fields.Boolean(metadata=about("The worker cannot make it out. The draft is left alone."))
+
+
+class WordSchema(Schema):
+    text = fields.String()
+    start = fields.Float()
+    end = fields.Float()
+    doubtful = fields.Boolean()
+    joined = fields.Boolean(metadata=about("Written with no space before it."))
+    part = fields.String(validate=validate.OneOf(["before", "text", "after"]))
+
+
+class SegmentSchema(Schema):
+    id = fields.String(attribute="segment.id")
+    recording = fields.String(attribute="recording.name")
+    first_word = fields.Integer(attribute="segment.first_word")
+    end_word = fields.Integer(attribute="segment.end_word")
+    start = fields.Float(attribute="segment.start")
+    end = fields.Float(attribute="segment.end")
+    text = fields.String(attribute="segment.text")
+    before = fields.String()
+    after = fields.String()
+    clip_url = fields.Function(
+        lambda item: (
+            current.public_url(f"/api/v1/segments/{item.segment.id}/clip")
+            if item.recording.has_audio
+            else None
+        ),
+        metadata={"type": ["string", "null"], "description": "Null where the audio is external."},
+    )
+    clip_start = fields.Float(attribute="segment.clip_start")
+    clip_end = fields.Float(attribute="segment.clip_end")
+    wide_clip_start = fields.Float(metadata=about("Where the clip begins with `wide=true`."))
+    answer = fields.Nested(AnswerSchema, allow_none=True, metadata=about("What has been sent so far."))
+    words = fields.List(fields.Nested(WordSchema), metadata=about("Only with `words=true`."))
+
+
+class BatchSchema(Schema):
+    id = fields.String()
+    state = fields.String(validate=validate.OneOf(["open", "returned", "expired"]))
+    reserved_seconds = fields.Float(metadata=about("The most that this batch can pay."))
+    paid_seconds = fields.Float()
+
+
+class OfferSchema(Schema):
+    status = fields.String(validate=validate.OneOf(["work", "wait", "done"]))
+    id = fields.String(attribute="batch.id")
+    seconds = fields.Float(
+        attribute="batch.seconds", metadata=about("Start no segment after this much active time.")
+    )
+    reserved_seconds = fields.Float(attribute="batch.reserved_seconds")
+    paid_seconds = fields.Float(attribute="batch.paid_seconds")
+    segments = fields.List(fields.Nested(SegmentSchema))
+    retry_after = fields.Float()
+    reason = fields.String(validate=validate.OneOf(["finished", "budget_spent", "paused", "closed"]))
+
+
+class OfferQuerySchema(Schema):
+    words = fields.Boolean(load_default=False, metadata=about("Add each word's times and doubt."))
+
+
+class ClipQuerySchema(Schema):
+    wide = fields.Boolean(load_default=False, metadata=about("Up to 10 s of context on each side."))
+
+
+OFFER_WITH_WORDS = {True: OfferSchema(), False: OfferSchema(exclude=["segments.words"])}
+
+
+@joining.post("/join/<join_code>")
+@joining.arguments(JoinSchema)
+@joining.response(200, JoinedSchema)
+@joining.doc(security=[])
+def join(body: dict[str, Any], join_code: str) -> dict[str, str]:
+    """Join a project"""
+    worker, token = crowd.join(current.context(), join_code, **body)
+    return {"worker_id": worker.id, "token": token}
+
+
+@blueprint.get("/me")
+@blueprint.response(200, MeSchema)
+def me() -> crowd.Standing:
+    """Get your totals"""
+    return crowd.standing(current.context(), current.worker())
+
+
+@blueprint.post("/batches")
+@blueprint.arguments(OfferQuerySchema, location="query")
+@blueprint.alt_response(200, schema=OfferSchema, success=True)
+def lease(query: dict[str, bool]) -> Any:
+    """Get your open batch, or a new one"""
+    return OFFER_WITH_WORDS[query["words"]].dump(batches.lease(current.context(), current.worker()))
+
+
+@blueprint.put("/segments/<segment_id>/answer")
+@blueprint.arguments(AnswerSchema)
+@blueprint.response(200, BatchSchema)
+def answer(body: dict[str, Any], segment_id: str) -> Batch:
+    """Answer a segment
+
+    Repeatable, and replaceable while the batch is open. The reply is the segment's batch.
+    """
+    return answers.submit(current.context(), current.worker(), segment_id, **body)
+
+
+@blueprint.post("/batches/<batch_id>/return")
+@blueprint.response(200, BatchSchema)
+def give_back(batch_id: str) -> Batch:
+    """Return a batch"""
+    return batches.give_back(current.context(), current.worker(), batch_id)
+
+
+@blueprint.get("/segments/<segment_id>/clip")
+@blueprint.arguments(ClipQuerySchema, location="query")
+@blueprint.response(200, {"type": "string", "format": "binary"}, content_type="audio/wav")
+def clip(query: dict[str, bool], segment_id: str) -> Response:
+    """Get a segment's audio"""
+    return Response(
+        shown.clip(current.context(), current.worker(), segment_id, query["wide"]), mimetype="audio/wav"
+    )

@@ -1,0 +1,83 @@
+"""Made-up drafts, and the steps that most tests of the services begin with."""
+
+import io
+
+import numpy as np
+from sqlalchemy import func, select
+
+from dispatcher.services import access, answers, batches, claims, crowd, projects, recordings, running
+from dispatcher.store.tables import Answer, Batch, LedgerEntry, Project, Recording, Segment, Worker
+
+
+class Clock:
+    now = 1_800_000_000.0
+
+    def __call__(self):
+        return self.now
+
+
+def ctm(name="talk", words=600, seed=0):
+    """Words w0, w1, ... with some pauses, a fifth of them doubtful."""
+    random = np.random.default_rng(seed)
+    start = np.cumsum(0.35 + (random.random(words) < 0.1) * random.uniform(0.3, 1.5, words))
+    confidence = np.where(random.random(words) < 0.2, random.uniform(0.1, 0.9, words), 1)
+    return "".join(f"{name} A {start[i]:.2f} 0.30 w{i} {confidence[i]:.2f}\n" for i in range(words)).encode()
+
+
+def upload(name, content):
+    return recordings.Upload(name, io.BytesIO(content))
+
+
+def ready_project(context, budget=3600, words=600, count=1, **settings):
+    settings = {"external_audio": True, "trust_reported_time": True} | settings
+    project = projects.create(context, access.admin(context), "project", budget, **settings)
+    for index in range(count):
+        recordings.add(context, project.id, upload("draft.ctm", ctm(f"talk{index}", words, index)))
+    running.run_pending(context, project.id)
+    return fresh(context, project)
+
+
+def joined(context, project, name="worker"):
+    return crowd.join(context, project.join_code, name)[0]
+
+
+def fresh(context, row):
+    with context.read() as session:
+        return session.get(type(row), row.id)
+
+
+def work_batch(context, worker, seconds=lambda segment: 5.0):
+    """Take a batch, accept its drafts until the time is up, and return it. Gives the offer."""
+    offer = batches.lease(context, worker)
+    if isinstance(offer, batches.Work):
+        active = 0
+        for shown in offer.segments:
+            if active < offer.batch.seconds:
+                active += (took := seconds(shown.segment))
+                answers.submit(context, worker, shown.segment.id, shown.segment.text, took)
+        batches.give_back(context, worker, offer.batch.id)
+    return offer
+
+
+def audit(context, project_id):
+    """Check promises 1 and 2, and that every running total agrees with the rows behind it."""
+    with context.read() as session:
+        project = session.get(Project, project_id)
+
+        def total(column, *conditions):
+            query = select(func.coalesce(func.sum(column), 0)).where(column.class_.project_id == project_id)
+            return session.scalar(query.where(*conditions))
+
+        assert project.spent_ms + project.reserved_ms <= project.budget_ms
+        assert project.spent_ms == total(LedgerEntry.ms) == total(Batch.paid_ms) == total(Worker.paid_ms)
+        is_open = Batch.state == "open"
+        assert project.reserved_ms == total(Batch.reservation_ms, is_open) - total(Batch.paid_ms, is_open)
+
+        answered = select(Answer.id).where(Answer.segment_id == Segment.id).exists()
+        held = select(Recording.first_slot, Segment).join(Segment).join(Batch).where(is_open | answered)
+        holders = np.zeros(project.slots, int)
+        for offset, segment in session.execute(held.where(Batch.project_id == project_id)):
+            holders[offset + segment.first_slot : offset + segment.end_slot] += 1
+        assert holders.max() <= 1
+        assert np.array_equal(holders > 0, claims.taken(session, project))
+    return project
