@@ -69,7 +69,13 @@ def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     """Places, in order, where both texts have a phrase that neither has anywhere else."""
     in_new = _unique_phrases(new)
     shared = [(i, in_new[phrase]) for phrase, i in _unique_phrases(old).items() if phrase in in_new]
-    return [shared[k] for k in longest_rising([j for _, j in shared])[::50]]
+    rising = [shared[k] for k in longest_rising([j for _, j in shared])]
+    # One in fifty is enough, with those on both sides of a long passage that only one text has.
+    kept = set(rising[::50])
+    for (i, j), (next_i, next_j) in pairwise(rising):
+        if max(next_i - i, next_j - j) > 50:
+            kept |= {(i, j), (next_i, next_j)}
+    return sorted(kept)
 
 
 def _unique_phrases(keys: list[str]) -> dict[str, int]:

@@ -21,6 +21,7 @@ _MAX_WRAPPERS = 4
 _MAX_SEARCHED = 2000
 _START = re.compile(r'^[^\S\n]*+(\{\s*+(?:["\'}]|\Z)|\[\s*+(?:[\[\]{"]|\Z))|\A\s*+(\{)', re.MULTILINE)
 _BETWEEN = re.compile(r"[\s,]*")
+_ESCAPED = re.compile(rb'\\[\\"]')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 # Python's own parser, because recognisers written in Python put NaN in their JSON.
 _DECODER = json.JSONDecoder(strict=False)
@@ -49,7 +50,7 @@ def read(text: str, start: int) -> list[RawDraft]:
 
 def _check_nesting(text: str) -> None:
     """Refuse before parsing, which costs far more memory than the text."""
-    data = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    data = _ESCAPED.sub(b"", text.encode(errors="replace"))
     marks = np.frombuffer(data.translate(None, _NOT_STRUCTURE).replace(b'""', b""), dtype=np.uint8)
     if len(marks) > 2 * MAX_CONTAINERS:
         raise TooLarge(

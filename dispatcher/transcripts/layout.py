@@ -109,5 +109,11 @@ def _fitness(words: Sequence[str], joined: Sequence[bool], cut: int) -> float:
         return 1.5
     if tokens.ends_clause(words[cut - 1]):
         return 1
-    # In an unspaced script a space marks the end of a phrase.
-    return float(not joined[cut] and tokens.unspaced_sides(words[cut - 1], words[cut]) == 2)
+    if tokens.unspaced_sides(words[cut - 1], words[cut]) < 2:
+        return 0
+    # In an unspaced script a space ends a phrase, and in Japanese so does a run of hiragana.
+    return 0.7 * (not joined[cut] or (_is_hiragana(words[cut - 1][-1]) and not _is_hiragana(words[cut][0])))
+
+
+def _is_hiragana(letter: str) -> bool:
+    return "ぁ" <= letter <= "ゖ"

@@ -40,6 +40,8 @@ class RawDraft:
     language: Any = None
     ticks_per_second: float = 1
     words_cross_passages: bool = False
+    whole_words: bool = False
+    """No item continues another, not even punctuation."""
     channels_may_echo: bool = True
     """The recogniser heard each channel of the audio, and they may have held the same sound."""
     audible: list[tuple[Any, Any]] | None = None

@@ -1,6 +1,9 @@
 """Reading a draft in any known format, recognised by its content."""
 
+import gc
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import PureWindowsPath
 
 import chardet
@@ -20,9 +23,22 @@ def read(data: bytes, filename: str) -> list[Transcript]:
     """The recordings of a file, each with words and its own name. Raises only `Invalid` or `TooLarge`."""
     path = PureWindowsPath(filename)
     try:
-        return _transcripts(_raw_drafts(_decoded(data)), values.label(path.stem) or "recording")
+        with _no_cycle_collection():
+            return _transcripts(_raw_drafts(_decoded(data)), values.label(path.stem) or "recording")
     except Invalid as error:
         raise type(error)(f"{values.label(path.name) or 'the draft'}: {error}", "draft") from None
+
+
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """Searching millions of new objects for cycles that they do not have would take a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _decoded(data: bytes) -> str:
@@ -35,7 +51,7 @@ def _decoded(data: bytes) -> str:
     if encoding is None:
         raise Invalid("it is not text; a draft is a recogniser's JSON, CTM, SRT or WebVTT file")
     text = data.decode(encoding, "replace").replace("\ufeff", "").rstrip("\0\x1a")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _raw_drafts(text: str) -> list[RawDraft]:

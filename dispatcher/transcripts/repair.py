@@ -30,7 +30,7 @@ def repair(raw: RawDraft, name: str) -> Transcript:
         return Spans(*(values.seconds(column, raw.ticks_per_second, at_word) for column in (starts, ends)))
 
     speaker, speakers = voices.speakers_of_items(labels, passages, item_passage)
-    words = _words(values.texts(texts), passages, item_passage, speaker, raw.words_cross_passages)
+    words = _words(values.texts(texts), passages, item_passage, speaker, raw)
     check_word_count(len(words.texts))
     first, last = words.spans()
     passage, speaker = item_passage[first], speaker[first]
@@ -99,13 +99,17 @@ def _untimed_items(passage: Passage, index: int) -> list[Item]:
 
 
 def _words(
-    texts: list[str], passages: list[Passage], passage: NDArray[Any], speaker: NDArray[Any], crossing: bool
+    texts: list[str], passages: list[Passage], passage: NDArray[Any], speaker: NDArray[Any], raw: RawDraft
 ) -> wording.Words:
     opens = np.diff(passage, prepend=-1) != 0
     from_text = np.array([not passage.items for passage in passages], dtype=bool)[passage]
     # The text of a passage does not say what stands between it and the one before.
     spaced = np.where(from_text, ~opens, np.array([own.pieces for own in passages], dtype=bool)[passage])
-    apart = (np.diff(speaker, prepend=-1) != 0) | (opens & (from_text | (not crossing)))
+    apart = (
+        (np.diff(speaker, prepend=-1) != 0)
+        | (opens & (from_text | (not raw.words_cross_passages)))
+        | raw.whole_words
+    )
     return wording.assemble(texts, spaced.tolist(), set(np.flatnonzero(apart).tolist()))
 
 

@@ -17,13 +17,17 @@ def own_words(typed: list[str], *, shown: list[str], before: list[str], after: l
     """
     typed, shown, before, after = map(tokens.comparable, (typed, shown, before, after))
 
-    def cost(cut: tuple[int, int]) -> tuple[int, int]:
-        head, tail = cut
-        distance = Levenshtein.distance(typed[head : len(typed) - tail], shown)
-        # At equal distance one repeated word is a correction, but a repeated phrase is the context.
-        return distance, sum(1 if count == 1 else -count for count in cut)
-
     heads, tails = _echoes(typed, before), _echoes(typed[::-1], after[::-1])
+
+    def cost(cut: tuple[int, int]) -> tuple[int, ...]:
+        rest = typed[cut[0] : len(typed) - cut[1]]
+        distance = Levenshtein.distance(rest, shown)
+        if len(heads) > 1 and len(tails) > 1:
+            # This worker types the context on both sides, so only a similar word is taken for a correction.
+            return distance, Levenshtein.distance("".join(rest), "".join(shown)), -sum(cut)
+        # At equal distance one repeated word is a correction, but a repeated phrase is the context.
+        return distance, 1 if sum(cut) == 1 else -sum(cut)
+
     cuts = [(head, tail) for head in heads for tail in tails if head + tail <= len(typed)]
     head, tail = min(cuts, key=cost) if len(cuts) > 1 else cuts[0]
     return slice(head, len(typed) - tail)

@@ -59,8 +59,8 @@ def _blocks(t: Transcript, dialect: str, reflow: bool) -> Iterator[_Block]:
         for a, b in layout.cue_ranges(t, first, end):
             words, joined = t.words[a:b], t.joined[a:b].tolist()
             lines = _typeset(words, joined, dialect, {layout.line_break(words, joined)}, {}, {})
-            if voices and t.speaker[a] >= 0:
-                lines = f"<v {markup.escape(t.speakers[t.speaker[a]], dialect)}>{lines}"
+            if voices and (name := t.speaker_name(a)):
+                lines = f"<v {markup.escape(name, dialect)}>{lines}"
             yield _Block(round(t.start[a] * 1000), round(t.end[b - 1] * 1000), lines)
 
 

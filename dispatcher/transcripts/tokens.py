@@ -1,5 +1,6 @@
 """Text to words and back, including scripts that are written without spaces."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
@@ -9,6 +10,8 @@ import regex
 _SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WIDE_MARKS = r"\u3001-\u303f\u30fb\uff01-\uff0f\uff1a-\uff20\uff5b-\uff65"
 _OPENING = r"\p{Ps}“‘¿¡"
+# A plain range is searched faster than a set of scripts, and rules out most texts.
+_FROM_THAI_ON = re.compile("[\u0e00-\u1fff\u2e80-\U0003ffff]")
 _UNSPACED = regex.compile(f"[{_SCRIPTS}{_WIDE_MARKS}]")
 
 # With no dictionary, a word of an unspaced script is one character with all that cannot stand without it:
@@ -42,7 +45,8 @@ def clean(text: str) -> str:
 
 def has_unspaced(text: str) -> bool:
     """Whether any of the text is in a script such as Chinese, Japanese or Thai."""
-    return not text.isascii() and _UNSPACED.search(text) is not None
+    candidate = None if text.isascii() else _FROM_THAI_ON.search(text)
+    return candidate is not None and _UNSPACED.search(text, candidate.start()) is not None
 
 
 def unspaced_sides(left: str, right: str) -> int:

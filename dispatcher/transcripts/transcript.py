@@ -78,6 +78,13 @@ class Transcript:
         """The words of a half-open range, as they are written."""
         return tokens.join(self.words[first_word:end_word], self.joined[first_word:end_word].tolist())
 
+    def speaker_name(self, word: int) -> str | None:
+        """Who said a word, for people to read: "Speaker 2" where the recogniser wrote only "2"."""
+        if self.speaker[word] < 0:
+            return None
+        label = self.speakers[self.speaker[word]]
+        return f"Speaker {label}" if label.isdigit() else label
+
 
 WORD_ARRAYS = (
     "start",

@@ -76,7 +76,11 @@ def in_turns(t: Transcript) -> Transcript:
     by_voice = _reordered(t, np.argsort(t.speaker, kind="stable"))
     opens = np.append(True, phrases.natural_breaks(by_voice))
     phrase_start = by_voice.start[opens][np.cumsum(opens) - 1]
-    return _reordered(by_voice, np.argsort(phrase_start, kind="stable"))
+    merged = _reordered(by_voice, np.argsort(phrase_start, kind="stable"))
+    speaker, speakers = indexed(
+        [t.speakers[index] if index >= 0 else None for index in merged.speaker.tolist()]
+    )
+    return replace(merged, speaker=speaker, speakers=speakers)
 
 
 def _reordered(t: Transcript, order: NDArray[np.intp]) -> Transcript:

@@ -46,6 +46,14 @@ def assemble(texts: list[str], spaced: list[bool], apart: set[int]) -> Words:
     opening = False
     for index, text in enumerate(texts):
         parts = text.split()
+        # Nearly every item is one whole word.
+        whole_word = len(parts) == 1 and (text[0] == " " if spaced[index] else not opening)
+        if whole_word and not unspaced and parts[0][0] not in marks:
+            words += parts
+            first_items.append(index)
+            last_items.append(index)
+            space_before, opening = text[-1].isspace(), False
+            continue
         if not parts:
             space_before = space_before or bool(text)
             if index in apart:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from dispatcher.errors import Invalid
 from dispatcher.transcripts import phrases, subtitles, timing, tokens
@@ -53,20 +54,17 @@ def _json(document: dict[str, Any]) -> str:
     return msgspec.json.encode(document).decode() + "\n"
 
 
-def _speaker_names(t: Transcript) -> list[str | None]:
-    names = [*t.speakers, None]
-    return [names[index] for index in t.speaker.tolist()]
-
-
 def _document(t: Transcript) -> dict[str, Any]:
-    columns = t.words, t.start.tolist(), t.end.tolist(), t.confidence.tolist(), _speaker_names(t)
+    labels = [*t.speakers, None]
+    speakers = [labels[index] for index in t.speaker.tolist()]
+    columns = t.words, t.start.tolist(), t.end.tolist(), t.confidence.tolist(), speakers
     words = [
         {"text": text, "start": start, "end": end, "confidence": confidence, "speaker": speaker}
         for text, start, end, confidence, speaker in zip(*columns, strict=True)
     ]
     estimated = (t.audible_start != t.start) | (t.audible_end != t.end)
     for key, present in {
-        "joined": t.joined | tokens.usual_joins(t.words),
+        "joined": t.joined | np.array(tokens.usual_joins(t.words), dtype=bool),
         "audible_start": estimated,
         "audible_end": estimated,
         "segment_confidence": t.segment_confidence >= 0,
@@ -83,12 +81,12 @@ def _document(t: Transcript) -> dict[str, Any]:
 def _paragraphs(t: Transcript) -> Iterator[str]:
     """A paragraph ends with a turn, at a long pause, or once it is long at the next natural break."""
     turns = timing.runs(t.speaker)
-    names = _speaker_names(t)
     pauses, breaks = phrases.pauses(t).tolist(), phrases.natural_breaks(t).tolist()
     sentence_ends = phrases.sentence_ends(t.words)
     finished = (sentence_ends | (not sentence_ends.any())).tolist()
     for first, turn_end in turns:
-        label = f"{names[first]}: " if names[first] and len(turns) > 1 else ""
+        name = t.speaker_name(first)
+        label = f"{name}: " if name and len(turns) > 1 else ""
         for end in range(first + 1, turn_end + 1):
             length = end - first
             if (
@@ -106,7 +104,7 @@ def _ctm_rows(t: Transcript) -> Iterator[str]:
     channels = ["_".join(speaker.split()) for speaker in t.speakers]
     channels.append("unknown" if channels else "A")
     start, end, confidence = t.start.tolist(), t.end.tolist(), t.confidence.tolist()
-    for own in timing.groups(t.speaker):
+    for own in sorted(timing.groups(t.speaker), key=lambda own: channels[t.speaker[own[0]]]):
         prefix = f"{name} {channels[t.speaker[own[0]]]}"
         for i in own.tolist():
             score = "" if math.isnan(confidence[i]) else f" {confidence[i]:.4g}"

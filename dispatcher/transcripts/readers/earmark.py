@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Any
 
-from dispatcher.transcripts import markup, tokens
+from dispatcher.transcripts import markup
 from dispatcher.transcripts.raw import Passage, RawDraft, first_of, number
 
 NAME = "Earmark"
@@ -28,8 +28,8 @@ def _draft(recording: dict[str, Any]) -> RawDraft:
         )
         for cue in recording.get("cues") or ()
     ]
-    # A file from elsewhere may not say where the spaces go. Punctuation that stands alone stays so.
-    pieces = any("joined" in word for word in words) or not any(tokens.has_unspaced(w["text"]) for w in words)
+    # Only a transcript in an unspaced script says where its spaces go.
+    pieces = any("joined" in word for word in words)
     passages = []
     for (cue, score, speaker), own in groupby(words, _passage_key):
         items = [
@@ -48,9 +48,7 @@ def _draft(recording: dict[str, Any]) -> RawDraft:
             )
         )
     audible = [(word.get("audible_start"), word.get("audible_end")) for word in words]
-    return RawDraft(
-        passages, recording["name"], recording.get("language"), words_cross_passages=True, audible=audible
-    )
+    return RawDraft(passages, recording["name"], recording.get("language"), whole_words=True, audible=audible)
 
 
 def _passage_key(word: dict[str, Any]) -> tuple[Any, Any, Any]:

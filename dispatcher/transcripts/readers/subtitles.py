@@ -59,10 +59,9 @@ def _check_timings(text: str) -> None:
     for match in _LIKE_TIMING.finditer(text):
         if not _TIMING.fullmatch(match[0]):
             _refuse(text, match.start(), f"the times {quoted(match[0])} are damaged or cut short")
-    if match := _CUT_SHORT.search(text, max(len(text) - 100, 0)):
-        last_line = text[: match.start()].rpartition("\n")[2]
-        if not _TIMING.fullmatch(last_line):
-            _refuse(text, match.start(1), "the file is cut short in its last cue")
+    tail = _CUT_SHORT.search(text, max(len(text) - 100, 0))
+    if tail and (":" in tail[1] or tail[1] == str(text.count("-->") + 1)):
+        _refuse(text, tail.start(1), "the file is cut short in its last cue")
 
 
 def _refuse(text: str, position: int, cause: str) -> None:
