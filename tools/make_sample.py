@@ -7,7 +7,8 @@ With ffmpeg on the path, and in an environment apart from Earmark's:
     ../sample-venv/bin/pip install torch piper-tts openai-whisper huggingface_hub safetensors scipy
     ../sample-venv/bin/python tools/make_sample.py
 
-The models come from Hugging Face. Piper samples its speech, so each run gives slightly different errors.
+The models come from Hugging Face. Piper samples its speech, so each run gives slightly different errors,
+and the word times in the editor's `practice.js` need setting again.
 """
 
 import json
@@ -26,7 +27,10 @@ from piper import PiperConfig, PiperVoice, SynthesisConfig
 from safetensors.torch import load_file
 from scipy.signal import lfilter
 
-SAMPLE = Path(__file__).parents[1] / "dispatcher" / "simulation" / "sample"
+ROOT = Path(__file__).parents[1]
+SAMPLE = ROOT / "dispatcher" / "simulation" / "sample"
+PRACTICE_CLIP = ROOT / "api" / "pages" / "editor" / "static" / "practice.mp3"
+CODECS = {".opus": "libopus", ".mp3": "libmp3lame"}
 VOICE = "en/en_GB/cori/high/en_GB-cori-high.onnx"
 RECOGNISER = "openai/whisper-base"
 PRACTICE = "The quick ferry leaves the harbour at seven every morning."
@@ -111,11 +115,11 @@ def add_noise(speech: NDArray[np.floating], generator: np.random.Generator) -> N
     return speech + noise * speech.std() / noise.std() * 10 ** (-SIGNAL_TO_NOISE_DB / 20)
 
 
-def save_opus(audio: NDArray[np.floating], rate: int, path: Path) -> None:
+def save_audio(audio: NDArray[np.floating], rate: int, path: Path) -> None:
     samples = (0.8 * audio / np.abs(audio).max()).astype("<f4")
     raw = ["-f", "f32le", "-ar", str(rate), "-ac", "1", "-i", "-"]
-    opus = ["-c:a", "libopus", "-b:a", "32k", "-fflags", "+bitexact", str(path)]
-    subprocess.run(["ffmpeg", "-v", "error", "-y", *raw, *opus], input=samples.tobytes(), check=True)
+    coded = ["-c:a", CODECS[path.suffix], "-b:a", "32k", "-fflags", "+bitexact", str(path)]
+    subprocess.run(["ffmpeg", "-v", "error", "-y", *raw, *coded], input=samples.tobytes(), check=True)
 
 
 def transcribe(path: Path) -> dict[str, Any]:
@@ -129,10 +133,10 @@ def main() -> None:
     torch.set_num_threads(1)
     voice = load_voice()
     rate = voice.config.sample_rate
-    save_opus(speak(voice, [PRACTICE], slowness=1.3), rate, SAMPLE / "practice.opus")
+    save_audio(speak(voice, [PRACTICE], slowness=1.3), rate, PRACTICE_CLIP)
 
     sentences = (SAMPLE / "lecture.ref.txt").read_text(encoding="utf-8").splitlines()
-    save_opus(add_noise(speak(voice, sentences), np.random.default_rng(0)), rate, SAMPLE / "lecture.opus")
+    save_audio(add_noise(speak(voice, sentences), np.random.default_rng(0)), rate, SAMPLE / "lecture.opus")
     draft = transcribe(SAMPLE / "lecture.opus")
     (SAMPLE / "lecture.json").write_text(json.dumps(draft, ensure_ascii=False) + "\n", encoding="utf-8")
 

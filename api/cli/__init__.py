@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from api.cli import demo, files, project, serve, simulate
+from api.cli import demo, files, fix, project, serve, simulate
 from dispatcher.errors import EarmarkError
 
 
@@ -35,6 +35,7 @@ def main() -> None:
 
 for command in (
     demo.demo,
+    fix.fix,
     serve.serve,
     serve.jobs,
     serve.add_requester,

@@ -1,0 +1,180 @@
+"""One person, their own recording, and the editor."""
+
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+import click
+
+from api.cli import files, terminal
+from api.cli.serve import PORT
+from api.settings import DEFAULT_HOST, Settings
+from dispatcher.errors import Invalid
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+    from dispatcher.services.alone import Sitting
+    from dispatcher.transcripts.transcript import Transcript
+
+SAVE_EVERY_SECONDS = 2.0
+
+
+@click.command()
+@click.argument("audio", type=terminal.FILE)
+@click.argument("draft", type=terminal.FILE, required=False)
+@click.option(
+    "--budget",
+    type=terminal.DURATION,
+    help="All the time to spend, such as 1h or 20m, with earlier runs included. Needed the first time.",
+)
+@click.option("--port", type=PORT, help="[default: the same as last time, or any free one]")
+@click.option("--browser/--no-browser", default=True, help="Open the editor in a browser.")
+def fix(audio: Path, draft: Path | None, budget: float | None, port: int | None, browser: bool) -> None:
+    """Correct your own recording in the editor, and save the result beside it.
+
+    Without DRAFT, it is looked for beside AUDIO by name. Ctrl-C stops, and the same command carries on.
+    """
+    from dispatcher.services import alone
+
+    draft = draft or find_draft(audio)
+    transcript = transcript_of(audio, draft)
+    click.echo(f"Preparing {audio.name} with the draft {draft.name}.", err=True)
+    sitting = alone.begin(Settings.from_environment().data / "fix", audio, draft, transcript, budget)
+    if sitting.files_changed:
+        click.echo("The audio or the draft has changed since the last run, so this starts afresh.")
+    if sitting.resumed:
+        click.echo(f"Carrying on, with {_time_used(sitting)}.")
+    # Saving first finds a folder that cannot be written before any work is done.
+    paths = alone.save(sitting)
+    if sitting.has_time_left:
+        _edit(sitting, paths, port, browser)
+        paths = alone.save(sitting)
+    click.echo(f"Saved, with {_time_used(sitting)}:\n" + "\n".join(f"  {path}" for path in paths))
+    if not sitting.has_time_left:
+        click.echo("The budget has no room for more. To go on, give a larger --budget.")
+
+
+def find_draft(audio: Path) -> Path:
+    """talk.json for talk.mp3, or else one with more suffixes, such as talk.mp3.json or talk.en.vtt."""
+    from dispatcher.services.alone import CORRECTED
+
+    beside = [
+        path
+        for path in sorted(audio.parent.iterdir())
+        if path.name.startswith(f"{audio.stem}.")
+        and not path.name.startswith(f"{audio.stem}.{CORRECTED}")
+        and path.is_file()
+    ]
+    exact = [path for path in beside if path.stem in (audio.stem, audio.name)]
+    for candidates in (exact, beside):
+        for suffix in files.DRAFT_SUFFIXES:
+            found = [path for path in candidates if path.suffix.lower() == suffix]
+            if len(found) > 1:
+                names = " and ".join(path.name for path in found)
+                raise Invalid(f"{names} could each be the draft; give one as DRAFT")
+            if found:
+                return found[0]
+    raise Invalid(
+        f"found no draft beside {audio.name} ({audio.stem}{', '.join(files.DRAFT_SUFFIXES)}); "
+        "run a speech recogniser on it first, or give the file as DRAFT"
+    )
+
+
+def transcript_of(audio: Path, draft: Path) -> "Transcript":
+    held = files.read_drafts(draft)
+    named = held if len(held) == 1 else [one for one in held if one.name in (audio.stem, audio.name)]
+    if not named:
+        raise Invalid(f"{draft.name} holds {len(held)} recordings, and none is called {audio.stem!r}")
+    return named[0]
+
+
+def _edit(sitting: "Sitting", paths: list[Path], port: int | None, browser: bool) -> None:
+    """Serve the editor until it runs out of work, or Ctrl-C."""
+    from api import server
+    from dispatcher.services import alone
+
+    answered, finished = threading.Event(), threading.Event()
+    app = _watched_app(sitting, answered, finished)
+    with ExitStack() as stack:
+        try:
+            # On its last port, a page that was left open reconnects and sends the answers that it holds.
+            wanted = sitting.notes.port if port is None else port
+            url = stack.enter_context(server.serving(app, sitting.context, DEFAULT_HOST, wanted))
+        except Invalid:
+            if port is not None:
+                raise
+            url = stack.enter_context(server.serving(app, sitting.context, DEFAULT_HOST, 0))
+        alone.remember_port(sitting, urlsplit(url).port or 0)
+        stack.enter_context(_saving(sitting, paths, answered))
+        link = f"{url}/join/{sitting.notes.link_code}"
+        click.echo(
+            f"\n  Editor:    {link}\n  Saving to: {_named(paths)}\n  Progress:  {sitting.folder}\n\n"
+            "Ctrl-C stops, and the same command carries on."
+        )
+        if browser:
+            # Some browsers keep the call until they are closed.
+            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+        server.wait_until_stopped(finished)
+
+
+def _watched_app(sitting: "Sitting", answered: threading.Event, finished: threading.Event) -> "Flask":
+    from flask import Response, request
+
+    from api.app import create_app
+    from api.pages import editor
+
+    app = create_app(sitting.context)
+    app.config[editor.ALONE] = True
+
+    @app.after_request
+    def watch(response: Response) -> Response:
+        if request.endpoint == "work.answer":
+            answered.set()
+        elif request.endpoint == "work.lease" and response.get_json().get("status") == "done":
+            response.call_on_close(finished.set)
+        return response
+
+    return app
+
+
+@contextmanager
+def _saving(sitting: "Sitting", paths: list[Path], answered: threading.Event) -> Iterator[None]:
+    """Keep the corrected files up to date for the length of the block."""
+    from dispatcher.services import alone
+
+    stopping = threading.Event()
+
+    def keep_saving(paths: list[Path]) -> None:
+        while not stopping.wait(SAVE_EVERY_SECONDS):
+            if not answered.is_set():
+                continue
+            answered.clear()
+            try:
+                earlier, paths = paths, alone.save(sitting)
+            except OSError as error:
+                click.echo(f"Could not save, and will try again after the next answer: {error}", err=True)
+                continue
+            if paths != earlier:
+                click.echo(f"Files that you have edited are left alone. Saving to: {_named(paths)}")
+
+    thread = threading.Thread(target=keep_saving, args=(paths,), name="save", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()
+
+
+def _named(paths: list[Path]) -> str:
+    return ", ".join([str(paths[0]), *(path.suffix for path in paths[1:])])
+
+
+def _time_used(sitting: "Sitting") -> str:
+    project = sitting.project
+    return f"{terminal.clock(project.spent_seconds)} of {terminal.clock(project.budget_seconds)} used"

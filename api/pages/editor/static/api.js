@@ -1,0 +1,80 @@
+// The REST interface. Every call is repeatable, so each is tried until the server answers it.
+
+import { byId, settings } from "./page.js";
+
+const TIMEOUT_MS = 30_000;
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 5000;
+
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+let token;
+let failing = 0;
+
+export function useToken(value) {
+  token = value;
+}
+
+export const join = (body) => request("POST", `${settings.api}/join/${settings.code}`, body);
+export const me = () => request("GET", `${settings.api}/me`);
+export const lease = () => request("POST", `${settings.api}/batches?words=true`);
+export const answer = (id, body) => request("PUT", `${settings.api}/segments/${id}/answer`, body);
+export const giveBack = (id) => request("POST", `${settings.api}/batches/${id}/return`);
+export const audio = (path) => request("GET", path, undefined, "blob");
+
+/** Resolves early when the connection comes back. */
+export function sleep(ms) {
+  return new Promise((resolve) => {
+    const wake = () => {
+      removeEventListener("online", wake);
+      resolve();
+    };
+    addEventListener("online", wake);
+    setTimeout(wake, ms);
+  });
+}
+
+async function request(method, path, body, kind = "json") {
+  let reply = await attempt(method, path, body, kind);
+  if (!reply) {
+    countFailing(+1);
+    for (let ms = FIRST_RETRY_MS; !reply; ms = Math.min(2 * ms, LONGEST_RETRY_MS)) {
+      await sleep(ms);
+      reply = await attempt(method, path, body, kind);
+    }
+    countFailing(-1);
+  }
+  if (reply instanceof Refusal) throw reply;
+  return reply;
+}
+
+/** The content, a refusal, or null if it is worth trying again. */
+async function attempt(method, path, body, kind) {
+  try {
+    const response = await fetch(path, {
+      method,
+      headers: {
+        ...(token && { Authorization: `Bearer ${token}` }),
+        ...(body && { "Content-Type": "application/json" }),
+      },
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    if (response.ok) return await response[kind]();
+    if (response.status >= 500 || response.status === 429) return null;
+    // A refusal that is not JSON came from a proxy on the way, and is tried again.
+    return new Refusal(response.status, (await response.json()).message);
+  } catch {
+    return null;
+  }
+}
+
+function countFailing(step) {
+  failing += step;
+  byId("offline").hidden = failing === 0;
+}

@@ -1,0 +1,47 @@
+// Answers are stored on the device first, and removed once the server has them.
+
+import * as api from "./api.js";
+import { tell } from "./page.js";
+import { load, save } from "./storage.js";
+
+export class Outbox {
+  #key;
+  #onBatch;
+  #sending = Promise.resolve();
+
+  /** `onBatch` is given the server's reply to each answer. */
+  constructor(workerId, onBatch) {
+    this.#key = `outbox:${workerId}`;
+    this.#onBatch = onBatch;
+  }
+
+  get #waiting() {
+    return load(this.#key) ?? [];
+  }
+
+  add(segmentId, answer) {
+    save(this.#key, [...this.#waiting, { segmentId, answer }]);
+    return this.flush();
+  }
+
+  /** Resolves when nothing is left to send. Answers go in order, so that a revision arrives last. */
+  flush() {
+    this.#sending = this.#sending.then(() => this.#sendAll());
+    return this.#sending;
+  }
+
+  async #sendAll() {
+    for (let next; (next = this.#waiting[0]); ) {
+      try {
+        this.#onBatch(await api.answer(next.segmentId, next.answer));
+      } catch (error) {
+        // After a 401 the answers stay, for the worker's next link to send.
+        if (!(error instanceof api.Refusal) || error.status === 401) throw error;
+        tell(`An answer was not saved: ${error.message}`);
+      }
+      // By value, since another tab may have sent and removed it meanwhile.
+      const sent = JSON.stringify(next);
+      save(this.#key, this.#waiting.filter((entry) => JSON.stringify(entry) !== sent));
+    }
+  }
+}

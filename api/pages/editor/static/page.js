@@ -1,0 +1,43 @@
+// What the server put in the page, and which of its screens is showing.
+
+const MESSAGE_MS = 8000;
+
+export const byId = (id) => document.getElementById(id);
+
+const { dataset } = byId("editor");
+export const settings = {
+  api: dataset.api,
+  code: dataset.code,
+  alone: "alone" in dataset,
+  budgetSeconds: Number(dataset.budgetSeconds),
+};
+
+export function show(id) {
+  const wanted = byId(id);
+  if (!wanted.hidden) return;
+  for (const screen of document.querySelectorAll(".screen")) screen.hidden = screen !== wanted;
+  scrollTo(0, 0);
+  (wanted.querySelector("button[value=go]") ?? wanted.querySelector("h2")).focus();
+}
+
+/** Show a notice, and resolve to the value of the button that is pressed: "go" or "other". */
+export function ask(id) {
+  show(id);
+  return new Promise((resolve) => {
+    for (const button of byId(id).querySelectorAll("button")) button.onclick = () => resolve(button.value);
+  });
+}
+
+/** Screen readers announce a live region whenever it is written, even with the same words. */
+export function write(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+let messageTimer;
+
+export function tell(text) {
+  write("message", text);
+  byId("message").hidden = false;
+  clearTimeout(messageTimer);
+  messageTimer = setTimeout(() => (byId("message").hidden = true), MESSAGE_MS);
+}

@@ -1,0 +1,164 @@
+"""One person correcting their own recording: a private project, and corrected files beside the audio."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from dispatcher.errors import Invalid
+from dispatcher.services import access, crowd, exports, projects, recordings, running, time_box
+from dispatcher.services.context import Context
+from dispatcher.store.tables import Project
+from dispatcher.transcripts.transcript import Transcript
+
+FORMATS = ("txt", "srt", "vtt", "json")
+CORRECTED = "corrected"
+NOTES = "notes.json"
+WRITTEN = "written.sha256"
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What the store does not keep. They are written last, so a folder that has them is complete."""
+
+    audio: str
+    link_code: str
+    port: int = 0
+
+
+@dataclass
+class Sitting:
+    context: Context
+    folder: Path
+    audio: Path
+    draft: Path
+    notes: Notes
+    resumed: bool
+    files_changed: bool = False
+    """There is earlier work on an audio file of this name, but its content or its draft's was different."""
+
+    @property
+    def project(self) -> Project:
+        return crowd.behind_link(self.context, self.notes.link_code)[0]
+
+    @property
+    def has_time_left(self) -> bool:
+        project = self.project
+        return bool(project.reserved_ms or time_box.next_box(project))
+
+
+def begin(
+    home: Path, audio: Path, draft: Path, transcript: Transcript, budget_seconds: float | None
+) -> Sitting:
+    """Resume the work on these very files, or start it. The budget includes time that is already spent."""
+    folder = home / _digest((_file_digest(audio) + _file_digest(draft)).encode())[:24]
+    if (folder / NOTES).exists():
+        sitting = Sitting(Context.open(folder), folder, audio, draft, _read_notes(folder), resumed=True)
+        projects.update(sitting.context, sitting.project.id, budget_seconds)
+        return sitting
+    if budget_seconds is None:
+        raise Invalid("say how long you want to work, such as --budget 1h", "budget")
+
+    place = str(audio.absolute())
+    files_changed = any(_read_notes(path.parent).audio == place for path in home.glob(f"*/{NOTES}"))
+    shutil.rmtree(folder, ignore_errors=True)
+    context = Context.open(folder)
+    try:
+        notes = Notes(place, _set_up(context, audio, transcript, budget_seconds))
+    except BaseException:
+        context.database.close()
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    _write_notes(folder, notes)
+    return Sitting(context, folder, audio, draft, notes, resumed=False, files_changed=files_changed)
+
+
+def remember_port(sitting: Sitting, port: int) -> None:
+    sitting.notes = replace(sitting.notes, port=port)
+    _write_notes(sitting.folder, sitting.notes)
+
+
+def save(sitting: Sitting) -> list[Path]:
+    """Write the corrected files under the first name at which no file but our own would be replaced."""
+    log = sitting.folder / WRITTEN
+    written = set(log.read_text(encoding="utf-8").splitlines()) if log.exists() else set()
+
+    def replaceable(path: Path) -> bool:
+        if not path.exists():
+            return True
+        return (
+            path.is_file() and not path.samefile(sitting.draft) and _entry(path, path.read_bytes()) in written
+        )
+
+    files = exports.of_project(sitting.context, sitting.project.id, FORMATS)
+    contents = [content().encode() for _, content in files]
+    paths = next(paths for paths in _namings(sitting.audio) if all(map(replaceable, paths)))
+    for path, content in zip(paths, contents, strict=True):
+        if path.exists() and path.read_bytes() == content:
+            continue
+        # Logged first: after a crash in between, the old content and the new are both known to be ours.
+        with log.open("a", encoding="utf-8") as file:
+            file.write(_entry(path, content) + "\n")
+        _write_whole(path, content)
+    return paths
+
+
+def _set_up(context: Context, audio: Path, transcript: Transcript, budget_seconds: float) -> str:
+    """Gives the code of the link to the editor."""
+    project = projects.create(
+        context,
+        access.admin(context),
+        audio.name,
+        budget_seconds,
+        quality_checks=False,
+        trust_reported_time=True,
+        invitation_only=True,
+        hourly_rate="0.00",
+    )
+    with audio.open("rb") as stream:
+        recordings.add_transcripts(context, project.id, [transcript], recordings.Upload(audio.name, stream))
+    running.run_pending(context, project.id)
+    [recording] = recordings.every(context, project.id)
+    if recording.failure:
+        raise Invalid(recording.failure, "audio")
+    return crowd.invite(context, project.id, "you")[1]
+
+
+def _namings(audio: Path) -> Iterator[list[Path]]:
+    for number in count(1):
+        label = CORRECTED if number == 1 else f"{CORRECTED}-{number}"
+        yield [audio.with_name(f"{audio.stem}.{label}.{format}") for format in FORMATS]
+
+
+def _entry(path: Path, content: bytes) -> str:
+    return f"{_digest(content)}  {path.name!a}"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _read_notes(folder: Path) -> Notes:
+    return Notes(**json.loads((folder / NOTES).read_bytes()))
+
+
+def _write_notes(folder: Path, notes: Notes) -> None:
+    _write_whole(folder / NOTES, json.dumps(asdict(notes)).encode())
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    """A reader, or a crash, finds the old file or the new one and never a part."""
+    partial = path.with_name(f".{path.name}.part")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
