@@ -20,7 +20,8 @@ MAX_CONTAINERS = 8_000_000
 _MAX_WRAPPERS = 4
 _MAX_SEARCHED = 2000
 _START = re.compile(r'^[^\S\n]*+(\{\s*+(?:["\'}]|\Z)|\[\s*+(?:[\[\]{"]|\Z))|\A\s*+(\{)', re.MULTILINE)
-_BETWEEN = re.compile(r"[\s,]*")
+# Backticks close a Markdown fence, whose opening is passed over like any title.
+_BETWEEN = re.compile(r"[\s,`]*")
 _ESCAPED = re.compile(rb'\\[\\"]')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 # Python's own parser, because recognisers written in Python put NaN in their JSON.
@@ -69,10 +70,10 @@ def _values(text: str, position: int) -> Iterator[Any]:
         try:
             value, position = _DECODER.raw_decode(text, position)
         except json.JSONDecodeError as error:
-            cut_short = error.msg.startswith("Unterminated") or not re.search(r"[\]}]", text[error.pos :])
-            cause = (
-                "the JSON is cut short" if cut_short else f"not valid JSON ({error.msg.removesuffix(' at')})"
-            )
+            unclosed = text[position] in "[{" and not re.search(r"[\]}]", text[error.pos :])
+            cause = f"not valid JSON ({error.msg.removesuffix(' at')})"
+            if unclosed or error.msg.startswith("Unterminated"):
+                cause = "the JSON is cut short"
             raise Invalid(f"line {error.lineno}, column {error.colno}: {cause}") from None
         except (ValueError, RecursionError):
             raise TooLarge(

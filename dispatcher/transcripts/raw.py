@@ -12,6 +12,7 @@ from dispatcher.transcripts.transcript import Cue
 
 MAX_WORDS = 2_000_000
 MAX_HOURS = 1000
+NO_VALUE = ("", "NA", "<NA>", "N/A", "NULL", "NONE", "-", "*")
 
 Item = tuple[Any, Any, Any, Any, Any]
 """Text, start, end, confidence and speaker. All but the text may be None, and numbers may be strings."""
@@ -76,7 +77,7 @@ def timeline(entries: Iterable[tuple[Any, Any]]) -> Callable[[Any], Any]:
 
 def number(value: Any) -> float:
     """A number however it was written, or NaN for a missing one."""
-    if value is None or value == "":
+    if value is None or (isinstance(value, str) and value.strip().upper() in NO_VALUE):
         return float("nan")
     try:
         return float(value.replace(",", ".") if isinstance(value, str) else value)

@@ -24,7 +24,7 @@ _UNIT = regex.compile(
     [^\p{{L}}\p{{N}}{_SCRIPTS}{_OPENING}]*""",
     regex.VERBOSE,
 )
-_CONTROLS = regex.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ufeff\ufffe\uffff]")
+_CONTROLS = regex.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ufeff\ufffe\uffff]")
 _SURROGATES = regex.compile(r"[\ud800-\udfff]")
 _NOT_SPOKEN = regex.compile(r"[^\p{L}\p{N}\p{M}]+")
 _CLOSERS = "\"'”’»)]}」』）】》"
@@ -37,7 +37,7 @@ OPENING_MARKS = "¿¡“([{「『（【《"
 
 
 def clean(text: str) -> str:
-    """Text that any database and file can hold: no control characters or halves of characters."""
+    """Text that any database and file can hold: without colour codes, controls or halves of characters."""
     if text.isprintable():
         return text
     return _SURROGATES.sub("\ufffd", _CONTROLS.sub("", text))

@@ -5,11 +5,19 @@ from collections import defaultdict
 from operator import itemgetter
 
 from dispatcher.errors import Invalid
-from dispatcher.transcripts.raw import MAX_HOURS, Item, Passage, RawDraft, check_word_count, number, quoted
+from dispatcher.transcripts.raw import (
+    MAX_HOURS,
+    NO_VALUE,
+    Item,
+    Passage,
+    RawDraft,
+    check_word_count,
+    number,
+    quoted,
+)
 
 _NUMBER = re.compile(r"[-+]?(?:[.,]?\d[\d.,]*+(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _COLUMNS = "recording, channel, start, duration, word"
-_NO_VALUE = ("NA", "<NA>", "N/A", "NULL", "NONE", "-", "*")
 # The empty branch of an alternation, and Kaldi's silence.
 _NO_WORD = ("@", "<eps>")
 
@@ -67,11 +75,10 @@ def _item(fields: list[str]) -> Item:
         try:
             confidence = float(fields[5])
         except ValueError:
-            unset = fields[5].upper() in _NO_VALUE or fields[5].startswith(";;")
-            confidence = None if unset else number(fields[5])
+            confidence = None if fields[5].startswith(";;") else number(fields[5])
     # The long form goes on with a type and a speaker.
     speaker = (
-        fields[7] if len(fields) == 8 and fields[6] == "lex" and fields[7].upper() not in _NO_VALUE else None
+        fields[7] if len(fields) == 8 and fields[6] == "lex" and fields[7].upper() not in NO_VALUE else None
     )
     return fields[4].replace("\\;", ";"), start, start + duration, confidence, speaker
 

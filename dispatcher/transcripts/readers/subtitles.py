@@ -17,7 +17,7 @@ _TIMING = re.compile(rf"({_STAMP}) *-- ?> *({_STAMP})(?: +(.*))?$", re.MULTILINE
 # A cue's identifier is the line between a blank one and its times, or a number just before them.
 _HEAD = re.compile(rf"^(?:(?<=\n\n)(?!.*-- ?>).+\n|\d+\n+)?{_TIMING.pattern}", re.MULTILINE)
 _LIKE_TIMING = re.compile(
-    r"^(?:\S*?\d:\d\S*+ *-- ?>|\S++ --> \d+:\d|[\d:]++[.,]\d{3} *[-–—]+>).*", re.MULTILINE
+    r"^(?:\S{0,9}?\d:\d\S{0,20} *-- ?>|\S++ --> \d+:\d|[\d:]++[.,]\d{3} *[-–—]+>).*", re.MULTILINE
 )
 _CUT_SHORT = re.compile(r"\n\n(?:\d+\n)?(\d+:[\d:.,]*+[ -]*|\d+)\Z")
 _VTT_BLOCK = re.compile(r"\n\n(?:NOTE|STYLE|REGION)(?: .*)?$(?:\n(?!.*-->).+)*", re.MULTILINE)

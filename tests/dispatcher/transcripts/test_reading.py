@@ -71,6 +71,7 @@ def whisper_word(**fields):
         ({"text": "only text"}, "its words have no times"),
         ('{"segments": [\n{"text": "hel', "line 2, column 10: the JSON is cut short"),
         ('{"segments": [1 2]}', "line 1, column 17: not valid JSON"),
+        ('{"segments": []}\nDone.', "line 2, column 1: not valid JSON"),
         ({"segments": [{"text": "a"}, {"words": [7]}]}, "at segments[1].words[0]: 7 does not belong there"),
         ({"results": {"items": [{"type": "word"}]}}, "at results.items[0]: 'alternatives' is missing"),
         (whisper_word(start="soon"), "word 1 (' hi'): 'soon' is not a number"),
