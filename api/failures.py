@@ -1,15 +1,27 @@
-"""Every failure as a status, a message and, where one is at fault, the field."""
+"""Every failure as a status, a message and, where one is at fault, the field. Pages fail as pages."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from flask import Flask, Response, current_app, jsonify, request
+from flask import (
+    Flask,
+    Response,
+    current_app,
+    jsonify,
+    make_response,
+    redirect,
+    render_template,
+    request,
+    url_for,
+)
 from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.http import HTTP_STATUS_CODES
 
 from dispatcher.errors import Conflict, EarmarkError, Invalid, NotFound, TooLarge, Unauthorized
 
 STATUS = {TooLarge: 413, Invalid: 422, NotFound: 404, Conflict: 409, Unauthorized: 401}
+FOR_PROGRAMS = ("api", "healthz")
 
 
 def register(app: Flask) -> None:
@@ -53,8 +65,19 @@ def _store_is_down(error: OperationalError) -> Response:
 
 
 def _respond(status: int, message: str, errors: dict[str, str] | None = None) -> Response:
+    if request.path.split("/")[1] not in FOR_PROGRAMS:
+        return _page(status, message)
     response = jsonify(code=status, message=message, errors=errors or {})
     response.status_code = status
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response
+
+
+def _page(status: int, message: str) -> Response:
+    if status == 401:
+        wanted = request.full_path.rstrip("?")
+        sign_in = url_for("dashboard.signing_in.form", next=None if wanted == "/" else wanted)
+        return make_response(redirect(sign_in, 303))
+    title = HTTP_STATUS_CODES.get(status, "Error")
+    return make_response(render_template("dashboard/error.html", title=title, message=message), status)

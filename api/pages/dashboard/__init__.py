@@ -1,5 +1,32 @@
-"""The dashboard."""
+"""The requesters' dashboard. Its views only read: the pages make every change through the REST interface."""
 
-from flask import Blueprint
+from flask import Blueprint, Response, request
 
-blueprint = Blueprint("dashboard", __name__)
+from api.pages.dashboard import charts, figures, projects, recordings, signing_in, workers
+from api.rest import PREFIX
+from api.rest import recordings as rest_recordings
+
+blueprint = Blueprint(
+    "dashboard",
+    __name__,
+    template_folder="templates",
+    static_folder="static",
+    static_url_path="/static/dashboard",
+)
+for part in (signing_in, projects, recordings, workers, charts):
+    blueprint.register_blueprint(part.blueprint)
+for name, function in figures.FILTERS.items():
+    blueprint.add_app_template_filter(function, name)
+blueprint.add_app_template_global(PREFIX, "API")  # type: ignore[arg-type]
+
+
+@blueprint.get("/favicon.ico")
+def favicon() -> Response:
+    return blueprint.send_static_file("favicon.ico")
+
+
+@blueprint.before_app_request
+def allow_large_uploads() -> None:
+    """The CSRF check reads the form, and runs before the REST interface has raised its limit on size."""
+    if request.blueprint == rest_recordings.blueprint.name:
+        rest_recordings.allow_large_files()

@@ -1,0 +1,49 @@
+"""Numbers as people read them: the templates' filters."""
+
+from collections.abc import Callable
+
+from api import current
+from api.cli.terminal import clock
+from dispatcher.services import pay
+from dispatcher.services.overview import totals
+from dispatcher.store.tables import Project
+
+
+def duration(seconds: float) -> str:
+    """In the two largest units."""
+    minutes, rest = divmod(round(seconds), 60)
+    parts = [(minutes, "min"), (rest, "s")]
+    if minutes >= 60:
+        parts = list(zip(divmod(round(seconds / 60), 60), ("h", "min"), strict=True))
+    return " ".join(f"{count:,}\u00a0{unit}" for count, unit in parts if count) or "0\u00a0min"
+
+
+def moment(seconds: float) -> str:
+    """A place in a recording, with its fraction of a second if it has one."""
+    whole, hundredths = divmod(round(100 * seconds), 100)
+    return clock(whole) + f".{hundredths:02}".rstrip("0").rstrip(".")
+
+
+def money(seconds: float, project: Project) -> str:
+    return f"{pay.amount(project, pay.milliseconds(seconds)):,}\u00a0{project.currency}"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{number(count)} {noun}{'' if round(count) == 1 else 's'}"
+
+
+def ago(when: float) -> str:
+    seconds = current.context().clock() - when
+    for noun, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{counted(seconds // length, noun)} ago"
+    return "just now"
+
+
+FILTERS: dict[str, Callable[..., object]] = {
+    function.__name__: function for function in (duration, moment, money, number, counted, ago, totals.phase)
+}

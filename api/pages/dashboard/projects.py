@@ -1,0 +1,59 @@
+"""The list of projects, and a project's overview and settings."""
+
+from flask import Blueprint, render_template
+
+from api import current
+from api.pages.dashboard import charts, query
+from api.pages.editor import wording
+from api.rest.projects import MAX_BUDGET_SECONDS, join_url
+from dispatcher.services.overview import listings, series, totals
+
+ROWS_AT_A_GLANCE = 5
+
+blueprint = Blueprint("projects", __name__)
+
+
+@blueprint.get("/")
+def listing() -> str:
+    found = listings.projects(current.context(), current.requester(), query.text("q"), query.page())
+    return render_template("dashboard/projects.html", projects=found)
+
+
+@blueprint.get("/projects/<project_id>")
+def overview(project_id: str) -> str:
+    context, project = current.context(), current.project(project_id)
+    return render_template(
+        "dashboard/project/overview.html",
+        project=project,
+        join_url=join_url(project.join_code),
+        totals=totals.of_project(context, project.id),
+        forecast=charts.of_project(project, "forecast"),
+        forecast_lags=series.forecast_lags(context, project),
+        progress=charts.of_project(project, "progress"),
+        timings=charts.of_project(project, "timings"),
+        recordings=listings.recordings(context, project.id, per_page=ROWS_AT_A_GLANCE).items,
+        workers=listings.busiest_workers(context, project.id, ROWS_AT_A_GLANCE),
+    )
+
+
+@blueprint.get("/projects/<project_id>/quote")
+def quote(project_id: str) -> str:
+    """A sentence on what a budget would cost and buy, shown while the requester types one."""
+    project = current.project(project_id)
+    return render_template(
+        "dashboard/project/quote.html",
+        project=project,
+        budget_seconds=min(query.seconds("budget_seconds") or 0, MAX_BUDGET_SECONDS),
+        forecast=series.forecast(current.context(), project),
+    )
+
+
+@blueprint.get("/projects/<project_id>/settings")
+def settings(project_id: str) -> str:
+    project = current.project(project_id)
+    return render_template(
+        "dashboard/project/settings.html",
+        project=project,
+        totals=totals.of_project(current.context(), project.id),
+        wording=wording,
+    )

@@ -1,0 +1,46 @@
+"""A project's recordings, and one recording's transcript."""
+
+from flask import Blueprint, render_template
+
+from api import current
+from api.cli.files import DRAFT_SUFFIXES
+from api.pages.dashboard import query
+from dispatcher.audio import AUDIO_SUFFIXES
+from dispatcher.services import exports
+from dispatcher.services.overview import listings, passages, totals
+
+blueprint = Blueprint("recordings", __name__)
+
+
+@blueprint.context_processor
+def kinds_of_file() -> dict[str, object]:
+    return {
+        "draft_suffixes": DRAFT_SUFFIXES,
+        "audio_suffixes": sorted(AUDIO_SUFFIXES),
+        "formats": list(exports.FORMATS),
+    }
+
+
+@blueprint.get("/projects/<project_id>/recordings")
+def listing(project_id: str) -> str:
+    context, project = current.context(), current.project(project_id)
+    return render_template(
+        "dashboard/project/recordings.html",
+        project=project,
+        totals=totals.of_project(context, project.id),
+        recordings=listings.recordings(
+            context, project.id, query.text("q"), query.page(), query.text("state")
+        ),
+    )
+
+
+@blueprint.get("/recordings/<recording_id>")
+def transcript(recording_id: str) -> str:
+    recording, at_seconds = current.recording(recording_id), query.seconds("at")
+    return render_template(
+        "dashboard/recording/page.html",
+        project=current.project(recording.project_id),
+        recording=recording,
+        at_seconds=at_seconds,
+        paragraphs=passages.page_of(current.context(), recording, query.page(), at_seconds),
+    )

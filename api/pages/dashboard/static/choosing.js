@@ -1,0 +1,54 @@
+// Which of the files that were picked or dropped are drafts, which are audio, and which are left out.
+// A chosen file is {file, path}. Its path has a slash if it came in a folder.
+
+export const picked = (files) => [...files].map((file) => ({ file, path: file.webkitRelativePath || file.name }));
+
+export async function dropped(transfer) {
+  // The items can be read only until the first await.
+  const items = [...transfer.items].filter((item) => item.kind === "file");
+  const found = items.map((item) => {
+    const entry = item.webkitGetAsEntry();
+    return entry?.isDirectory ? walk(entry) : picked([item.getAsFile()]);
+  });
+  return (await Promise.all(found)).flat();
+}
+
+async function walk(entry) {
+  const path = entry.fullPath.slice(1);
+  try {
+    if (entry.isFile) return [{ file: await new Promise((...settle) => entry.file(...settle)), path }];
+    const reader = entry.createReader();
+    const found = [];
+    // A folder is read a hundred entries at a time.
+    for (let some; (some = await new Promise((...settle) => reader.readEntries(...settle))).length; ) {
+      found.push(...(await Promise.all(some.map(walk))));
+    }
+    return found.flat();
+  } catch {
+    return [{ path }];
+  }
+}
+
+const suffixOf = (path) => path.match(/\.[^./]*$/)?.[0].toLowerCase() ?? "";
+const stemOf = (path) => path.slice(0, path.length - suffixOf(path).length);
+
+/** A file that is named is always tried; in a folder, suffixes decide. `draftSuffixes` has the best first. */
+export function sortOut(chosen, draftSuffixes, audioSuffixes) {
+  const visible = chosen
+    .filter(({ path }) => !path.includes("/."))
+    .sort((a, b) => a.path.localeCompare(b.path, undefined, { numeric: true }));
+  const best = new Map();
+  for (const suffix of [...draftSuffixes].reverse()) {
+    for (const item of visible) if (item.file && suffixOf(item.path) === suffix) best.set(stemOf(item.path), item);
+  }
+  const [drafts, audio, skipped] = [[], [], []];
+  for (const item of visible) {
+    const used = best.get(stemOf(item.path));
+    if (!item.file) skipped.push({ ...item, why: "it could not be read" });
+    else if (audioSuffixes.includes(suffixOf(item.path))) audio.push(item);
+    else if (used && used !== item) skipped.push({ ...item, why: `${used.file.name} is used instead` });
+    else if (!used && item.path.includes("/")) skipped.push({ ...item, why: "neither a draft nor audio" });
+    else drafts.push(item);
+  }
+  return { drafts, audio, skipped };
+}

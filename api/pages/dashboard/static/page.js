@@ -1,0 +1,56 @@
+// What every page does. A form with data-call="METHOD URL" sends its fields to the REST interface as JSON:
+//   data-body             more fields, as JSON
+//   data-ask, data-loses  a question to confirm first, and what would be lost
+//   data-done             what to say afterwards
+//   data-then             where to go afterwards; ID stands for the id in the reply
+
+import { call, sendFile } from "./api.js";
+import { attempt, confirmed, on, showPersonalLink, toast } from "./feedback.js";
+import { refresh } from "./live.js";
+
+function valueOf(field) {
+  if (field.type === "checkbox") return field.checked;
+  if (field.type === "number") return field.valueAsNumber;
+  // Text that is empty or the default is stored as null, so that it follows the default.
+  const usual = field.dataset.default;
+  return usual !== undefined && ["", usual.trim()].includes(field.value.trim()) ? null : field.value;
+}
+
+on("submit", "form[data-call]", async (form) => {
+  const { ask, loses, then, done, body = "{}" } = form.dataset;
+  const [method, url] = form.dataset.call.split(" ");
+  const fields = [...form.querySelectorAll("[name]")].map((field) => [field.name, valueOf(field)]);
+  if (ask && !(await confirmed(ask, loses, form.querySelector("button").textContent))) return;
+  const change = async () => {
+    const reply = await call(method, url, { ...JSON.parse(body), ...Object.fromEntries(fields) });
+    if (reply?.worker && reply.join_url) showPersonalLink(reply);
+    return then?.replace("/ID/", `/${reply?.id}/`);
+  };
+  attempt(form, change, done);
+});
+
+on("click", "[data-copy]", async (button) => {
+  const field = document.getElementById(button.dataset.copy);
+  field.select();
+  try {
+    await navigator.clipboard.writeText(field.value);
+  } catch {
+    // Browsers offer the clipboard only on HTTPS and localhost.
+    if (!document.execCommand("copy")) return toast("The link is selected: copy it from there.");
+  }
+  toast("Link copied.");
+});
+
+on("change", "[data-audio-for]", async (input) => {
+  const [file] = input.files;
+  if (!file) return;
+  input.value = "";
+  const report = (share) => toast(`Sending ${file.name}: ${Math.round(100 * share)}%`);
+  try {
+    await sendFile("PUT", input.dataset.audioFor, "audio", file, report);
+    toast(`Added ${file.name}.`);
+  } catch (error) {
+    toast(error.message, { bad: true });
+  }
+  refresh();
+});

@@ -1,0 +1,6 @@
+/** The seconds in a field that holds 90, 1:30 or 0:01:30.5. Throws an Error that can be shown. */
+export function secondsIn(field) {
+  const text = field.value.trim();
+  if (!/^\d+(:[0-5]?\d){0,2}(\.\d+)?$/.test(text)) throw new Error(`“${text}” is not a time such as 1:30 or 1:02:03.5.`);
+  return text.split(":").reduce((seconds, part) => 60 * seconds + Number(part), 0);
+}
