@@ -1,6 +1,7 @@
 """Made-up drafts, and the steps that most tests of the services begin with."""
 
 import io
+import wave
 
 import numpy as np
 from sqlalchemy import func, select
@@ -81,3 +82,12 @@ def audit(context, project_id):
         assert holders.max() <= 1
         assert np.array_equal(holders > 0, claims.taken(session, project))
     return project
+
+
+def wav(seconds):
+    """A steady level, so that silenced stretches stand out."""
+    file = io.BytesIO()
+    with wave.open(file, "wb") as writer:
+        writer.setparams((1, 2, 16_000, 0, "NONE", ""))
+        writer.writeframes(np.full(int(seconds * 16_000), 1000, np.int16).tobytes())
+    return file.getvalue()

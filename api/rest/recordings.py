@@ -56,14 +56,12 @@ class AddedSchema(Schema):
 class NewFilesSchema(Schema):
     draft = Upload(required=True)
     audio = Upload()
-
-
-class NewNameSchema(Schema):
     name = Name(recordings.MAX_NAME_LENGTH, metadata=about("Overrides the draft's own."))
 
     @pre_load
-    def drop_blank(self, form: Any, **_: Any) -> dict[str, str]:
-        return {"name": form["name"]} if form.get("name") else {}
+    def with_name(self, files: Any, **_: Any) -> dict[str, Any]:
+        """One schema has both the files and the form's field, so that OpenAPI shows them as one body."""
+        return {**files, "name": name} if (name := request.form.get("name")) else dict(files)
 
 
 class AudioSchema(Schema):
@@ -72,13 +70,12 @@ class AudioSchema(Schema):
 
 @blueprint.post("/projects/<project_id>/recordings")
 @blueprint.arguments(NewFilesSchema, location="files")
-@blueprint.arguments(NewNameSchema, location="form")
 @blueprint.response(201, AddedSchema)
-def add(files: dict[str, Any], form: dict[str, str], project_id: str) -> dict[str, list[Recording]]:
+def add(files: dict[str, Any], project_id: str) -> dict[str, list[Recording]]:
     """Add a draft, with or without its audio"""
     project, draft = current.project(project_id), upload(files["draft"], "draft")
     audio = upload(files["audio"], "audio") if files.get("audio") else None
-    return {"recordings": recordings.add(current.context(), project.id, draft, audio, form.get("name"))}
+    return {"recordings": recordings.add(current.context(), project.id, draft, audio, files.get("name"))}
 
 
 @blueprint.post("/projects/<project_id>/audio")

@@ -1,0 +1,88 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from api.cli import main
+from dispatcher.simulation.showcase import SAMPLE
+from tests.cast import ctm, wav
+
+
+@pytest.fixture
+def earmark(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "talk.ctm").write_bytes(ctm())
+
+    def run(*arguments, code=0):
+        env = {"EARMARK_DATA": str(tmp_path / "data"), "EARMARK_DATABASE_URL": None}
+        result = CliRunner().invoke(main, [str(a) for a in arguments], env=env, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result.stderr if code else result.stdout
+
+    return run
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["convert", str(SAMPLE / "lecture.json"), "--to", "txt"]])
+def test_light_commands_load_no_models(arguments):
+    script = "import sys, api.cli; api.cli.main(standalone_mode=False); print(*sys.modules, file=sys.stderr)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True
+    )
+    assert "click" in loaded.stderr.split()
+    assert not {"GPy", "numba", "sqlalchemy"} & set(loaded.stderr.split())
+
+
+@pytest.mark.parametrize(("budget", "seconds"), [("90s", 90), ("5m", 300), ("0.1h", 360), ("1m30s", 90)])
+def test_a_plan_fills_its_budget(earmark, budget, seconds):
+    segments = json.loads(earmark("plan", "talk.ctm", "--budget", budget, "--json"))["segments"]
+    assert 0.98 * seconds <= sum(segment["predicted_seconds"] for segment in segments) <= seconds
+    assert all(
+        s["text"].split() == [f"w{i}" for i in range(s["first_word"], s["end_word"])] for s in segments
+    )
+
+
+@pytest.mark.parametrize("budget", ["100", "1:30", "1,5h", "-2h", "0s", "soon"])
+def test_an_unclear_budget_is_refused(earmark, budget):
+    assert "such as 100m" in earmark("plan", "talk.ctm", f"--budget={budget}", code=2)
+
+
+def test_a_bad_file_gets_one_line(earmark, tmp_path):
+    (tmp_path / "cut.json").write_text('{"segments": [{"te')
+    [line] = earmark("convert", "cut.json", "--to", "txt", code=1).splitlines()
+    assert "cut.json" in line
+
+
+def test_a_project_from_folder_to_export(earmark, tmp_path):
+    folder = tmp_path / "in"
+    folder.mkdir()
+    for name, content in {
+        "a.ctm": ctm("a", 20),
+        "A.WAV": wav(20),
+        "b.ctm": ctm("b", 20),
+        "c.json": b"{",
+        "x.txt": b"",
+    }.items():
+        (folder / name).write_bytes(content)
+    created = json.loads(earmark("project", "create", "calls", "--budget", "2h", "--json"))
+    assert "c.json" in earmark("project", "add", "calls", folder, code=1)
+    status = json.loads(earmark("project", "status", created["id"], "--json"))
+    assert [(row["name"], row["state"]) for row in status["recordings"]] == [
+        ("a", "ready"),
+        ("b", "waiting_for_audio"),
+    ]
+    assert (status["budget_seconds"], status["pending_jobs"]) == (7200, 0)
+    assert "1 ready, 1 waiting for audio" in earmark("project", "status", "calls")
+    earmark("project", "export", "calls", "out")
+    assert (tmp_path / "out" / "a.txt").read_text().split() == [f"w{i}" for i in range(20)]
+    assert "already there" in earmark("project", "export", "calls", folder, "--format", "ctm", code=1)
+
+
+def test_simulate_compares_every_policy_and_plots_them(earmark, tmp_path):
+    result = json.loads(earmark("simulate", SAMPLE, "--budget", "4m", "--json"))
+    removed = {row["policy"]: row["errors_removed"] for row in result["policies"]}
+    assert result["errors"] >= removed["earmark"] > removed["linear"] > 0
+    assert {"paper", "confidence", "enrolment", "fixed-model", "naive-prior"} < set(removed)
+    assert all(row["spent_seconds"] <= 240 for row in result["policies"])
+    assert (tmp_path / "simulation.png").read_bytes().startswith(b"\x89PNG")

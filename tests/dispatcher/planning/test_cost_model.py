@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+
+from dispatcher.planning import cost_model, costs
+from dispatcher.planning.cost_model import Timings
+from dispatcher.planning.costs import PRIOR
+from dispatcher.services import preview
+from dispatcher.transcripts import reading
+from tests import ilp
+from tests.cast import ctm
+
+PIECES = preview.pieces_of(reading.read(ctm(words=300), "talk.ctm")[0])
+SEGMENTS = PIECES.segments(*ilp.ranges(costs.candidates(PIECES, PRIOR.grid())))
+
+
+def true_seconds(segments):
+    return (
+        4 + 1.2 * segments["words"] + (segments["end"] - segments["start"]) + 5 * (1 - segments["confidence"])
+    )
+
+
+def observed(count, noise_variance=0.05, seed=0):
+    random = np.random.default_rng(seed)
+    segments = random.choice(SEGMENTS, count)
+    seconds = true_seconds(segments) * random.gamma(1 / noise_variance, noise_variance, count)
+    return Timings(
+        segments["words"] * 1.0, segments["end"] - segments["start"], segments["confidence"], seconds
+    )
+
+
+def predicted(timings):
+    return costs.predict(cost_model.expected_seconds(timings), SEGMENTS)
+
+
+def test_with_no_answers_a_segment_costs_two_plus_its_words():
+    assert np.allclose(predicted(observed(0)), 2 + SEGMENTS["words"])
+
+
+@pytest.mark.parametrize("count", [1, 20, 300])
+def test_every_candidate_costs_what_gpy_predicts(count):
+    timings = observed(count)
+    model = cost_model.fit(timings)
+    features = cost_model.features(
+        SEGMENTS["words"], SEGMENTS["end"] - SEGMENTS["start"], SEGMENTS["confidence"]
+    )
+    log_ratio = model.predict(np.column_stack(features))[0][:, 0]
+    slow = (2 + SEGMENTS["words"]) * np.exp(log_ratio) * cost_model.mean_over_median(model)
+    assert np.allclose(
+        costs.candidates(PIECES, cost_model.expected_seconds(timings)).seconds, slow, rtol=0.005
+    )
+
+
+@pytest.mark.parametrize("noise_variance", [0.01, 0.3, 1.0])
+def test_predicted_times_add_up_however_noisy_the_worker(noise_variance):
+    totals = [predicted(observed(300, noise_variance, seed)).sum() for seed in range(5)]
+    assert np.mean(totals) == pytest.approx(true_seconds(SEGMENTS).sum(), rel=0.06)
+
+
+@pytest.mark.parametrize(("count", "tolerance"), [(8, 0.5), (40, 0.2)])
+@pytest.mark.parametrize("wild_seconds", [0.0, 1800.0])
+def test_one_wild_time_hardly_moves_the_model(count, tolerance, wild_seconds):
+    timings = observed(count)
+    calm = predicted(timings)
+    timings.seconds[3] = wild_seconds
+    assert np.abs(predicted(timings) / calm - 1).mean() < tolerance / 2
+
+
+def test_a_veteran_is_fitted_on_recent_answers_only():
+    timings = observed(10_000)
+    timings.seconds[: -cost_model.RECENT_ANSWERS] *= 5
+    assert cost_model.fit(timings).num_data == cost_model.RECENT_ANSWERS
+    assert predicted(timings).sum() == pytest.approx(true_seconds(SEGMENTS).sum(), rel=0.05)

@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+
+from dispatcher.planning.pieces import SEGMENT
+from dispatcher.services import batches, crowd, jobs, plan_store, projects, recordings, running
+from dispatcher.services.context import JobRef
+from dispatcher.store.tables import JobKind, Plan
+from tests.cast import ctm, fresh, joined, ready_project, upload, work_batch
+
+
+def test_a_job_is_sent_after_its_commit_and_once_while_it_is_pending(context):
+    project = ready_project(context)
+    worker, sent = joined(context, project), []
+    context.nudge = lambda job: sent.append((job, jobs.pending_of(context, project.id)))
+    work_batch(context, worker)
+    work_batch(context, worker)
+    job = JobRef(JobKind.PLAN_WORKER, worker.id)
+    assert sent[0] == (job, [job])
+    assert [sent_job for sent_job, _ in sent].count(job) == 1
+    assert [running.run(context, job), running.run(context, job)] == [True, False]
+    standing = crowd.standing(context, fresh(context, worker))
+    assert standing.answers_in_plan == standing.worker.answers > 0
+
+
+def test_a_job_that_is_asked_for_while_it_runs_is_sent_again(context, monkeypatch):
+    project, sent = ready_project(context), []
+    projects.update(context, project.id, budget_seconds=100)
+    job, context.nudge = JobRef(JobKind.PLAN_PROJECT, project.id), sent.append
+
+    def meanwhile(*_):
+        projects.update(context, project.id, budget_seconds=200)
+        assert not running.run(context, job)
+
+    monkeypatch.setitem(running.HANDLERS, job.kind, meanwhile)
+    assert running.run(context, job)
+    assert sent == jobs.pending_of(context, project.id) == [job]
+
+
+def test_an_older_plan_never_replaces_a_newer_one(context):
+    project = ready_project(context)
+    for version, size in [(8, 2), (7, 5)]:
+        plan_store.save(context, project, "owner", version, np.zeros(size, SEGMENT))
+    with context.read() as session:
+        assert len(plan_store.segments_of(session, session.get(Plan, "owner"))) == 2
+
+
+def test_a_job_that_keeps_failing_is_retried_and_then_reported(context, monkeypatch):
+    project, sent = ready_project(context, count=0), []
+    [recording] = recordings.add(context, project.id, upload("talk.ctm", ctm()))
+    monkeypatch.setitem(running.HANDLERS, JobKind.IMPORT, lambda *_: 1 / 0)
+    context.nudge = sent.append
+    for attempt in range(running.MAX_ATTEMPTS):
+        context.clock.now += 3600
+        running.sweep(context)
+        assert len(sent) == attempt + 1
+        with pytest.raises(ZeroDivisionError):
+            running.run(context, sent[-1])
+    context.clock.now += 3600
+    running.sweep(context)
+    assert (fresh(context, recording).state, jobs.pending_of(context, project.id)) == ("failed", [])
+
+
+def test_a_new_recording_reaches_workers_who_already_have_a_plan(context):
+    project = ready_project(context, words=5000)
+    present, away = joined(context, project, "present"), joined(context, project, "away")
+    work_batch(context, away)
+    context.clock.now += 3600
+    work_batch(context, present)
+    running.run_pending(context, project.id)
+    hopeless = "".join(f"hopeless A {i * 0.3:.1f} 0.3 w {i % 2 / 10}\n" for i in range(1500))
+    recordings.add(context, project.id, upload("hopeless.ctm", hopeless.encode()))
+    running.run_pending(context, project.id)
+    for worker in (present, away):
+        assert batches.lease(context, worker).segments[0].recording.name == "hopeless"
+
+
+def test_a_slow_starter_soon_gets_longer_segments_than_a_slow_typist(context):
+    project = ready_project(context, budget=7200, words=20_000)
+    habits = {
+        joined(context, project, "slow starter"): lambda s: 14 + 0.4 * (s.end_word - s.first_word),
+        joined(context, project, "slow typist"): lambda s: 1 + 3.5 * (s.end_word - s.first_word),
+    }
+    for _ in range(3):
+        for worker, seconds in habits.items():
+            work_batch(context, worker, seconds)
+            running.run_pending(context, project.id)
+    starter, typist = (
+        np.mean([len(shown.segment.text.split()) for shown in batches.lease(context, worker).segments])
+        for worker in habits
+    )
+    assert starter > 2 * typist
