@@ -93,7 +93,7 @@ def simulate(
 
 def read_references(paths: tuple[Path, ...]) -> list["Reference"]:
     from dispatcher.simulation.reference import Reference
-    from dispatcher.transcripts.reading import _decoded as decode
+    from dispatcher.transcripts.reading import decode
 
     references = []
     for path in terminal.progress(files.find_files(paths)[0], "Reading"):

@@ -24,7 +24,7 @@ def read(data: bytes, filename: str) -> list[Transcript]:
     path = PureWindowsPath(filename)
     try:
         with _no_cycle_collection():
-            return _transcripts(_raw_drafts(_decoded(data)), values.label(path.stem) or "recording")
+            return _transcripts(_raw_drafts(decode(data)), values.label(path.stem) or "recording")
     except Invalid as error:
         raise type(error)(f"{values.label(path.name) or 'the draft'}: {error}", "draft") from None
 
@@ -41,7 +41,7 @@ def _no_cycle_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _decoded(data: bytes) -> str:
+def decode(data: bytes) -> str:
     if len(data) > MAX_DRAFT_BYTES:
         raise TooLarge(f"it is larger than {MAX_DRAFT_BYTES // 2**20} MiB")
     data = whisper_cpp.escape_split_characters(data)
