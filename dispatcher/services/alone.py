@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from dispatcher.errors import Invalid
-from dispatcher.services import access, crowd, exports, projects, recordings, running, time_box
+from dispatcher.services import access, batches, crowd, exports, projects, recordings, running, time_box
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Project
 from dispatcher.transcripts.transcript import Transcript
@@ -57,7 +57,7 @@ def begin(
     folder = home / _digest((_file_digest(audio) + _file_digest(draft)).encode())[:24]
     if (folder / NOTES).exists():
         sitting = Sitting(Context.open(folder), folder, audio, draft, _read_notes(folder), resumed=True)
-        projects.update(sitting.context, sitting.project.id, budget_seconds)
+        _set_budget(sitting, budget_seconds)
         return sitting
     if budget_seconds is None:
         raise Invalid("say how long you want to work, such as --budget 1h", "budget")
@@ -125,6 +125,17 @@ def _set_up(context: Context, audio: Path, transcript: Transcript, budget_second
     if recording.failure:
         raise Invalid(recording.failure, "audio")
     return crowd.invite(context, project.id, "you")[1]
+
+
+def _set_budget(sitting: Sitting, budget_seconds: float | None) -> None:
+    context = sitting.context
+    project, worker = crowd.behind_link(context, sitting.notes.link_code)
+    project = projects.update(context, project.id, budget_seconds)
+    # A cut would honour the batch that the last run left open, and so run past the new budget.
+    if worker and project.spent_ms + project.reserved_ms > project.budget_ms:
+        offer = batches.lease(context, worker)
+        if isinstance(offer, batches.Work):
+            batches.give_back(context, worker, offer.batch.id)
 
 
 def _namings(audio: Path) -> Iterator[list[Path]]:

@@ -16,7 +16,8 @@ export class Batch {
       const here = kept?.entries[index] ?? { seconds: 0 };
       if (!answer) return { ...here, answered: false };
       // The server is ahead if the worker has been on another device.
-      return { ...(here.seconds >= answer.seconds ? here : { typed: answer, seconds: answer.seconds }), answered: true };
+      const { typed, seconds } = here.seconds >= answer.seconds ? here : { ...answer, typed: answer };
+      return { typed, seconds, answered: true };
     });
     this.#index = kept?.index ?? this.#entries.findIndex((entry) => !entry.answered);
     this.answeredAtFirst = this.answered;

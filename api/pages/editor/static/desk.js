@@ -6,6 +6,8 @@ import { Listening } from "./listening.js";
 import { byId, show, write } from "./page.js";
 
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+const PROMPT = "Correct the words in the box";
+const WORDLESS_PROMPT = "Is speech missing here? Type it, or accept if there is none";
 
 const desk = byId("desk");
 const fields = Object.fromEntries(["before", "text", "after"].map((part) => [part, new Field(byId(part))]));
@@ -45,7 +47,7 @@ export function present(segment, { place, prompt, typed, upcoming = [], canGoBac
   fields.text.box.placeholder = wordless ? "No words here" : "Nothing is said";
   byId("fields").dir = direction(segment.before + segment.text + segment.after);
   write("place", place);
-  write("prompt", prompt ?? (wordless ? "Is speech missing here? Type it, or accept if there is none" : "Correct the words in the box"));
+  write("prompt", prompt ?? (wordless ? WORDLESS_PROMPT : PROMPT));
   desk.classList.toggle("wordless", wordless);
   desk.classList.toggle("silent", !segment.clip_url);
   desk.setAttribute("aria-busy", false);

@@ -6,6 +6,10 @@ import { PRACTICE_CLIP } from "./practice.js";
 import { load, save } from "./storage.js";
 
 const KEY = `worker:${settings.code}`;
+const NAME_TAKEN =
+  "Somebody has already joined with that name. If it was you, use the same browser as before, " +
+  "or ask the requester for a personal link.";
+
 const query = new URLSearchParams(location.search);
 const nameInLink = byId("name") ? (query.get("external_id") ?? query.get("worker"))?.trim() : undefined;
 
@@ -45,8 +49,9 @@ export function welcome() {
       event.preventDefault();
       sound.pause();
       write("join-error", "");
+      const identity = name && { external_id: name.value.trim(), join_secret: secret() };
       try {
-        resolve(await join({ consent: true, ...(name && { external_id: name.value.trim(), join_secret: secret() }) }));
+        resolve(await join({ ...identity, consent: true }));
       } catch (error) {
         write("join-error", error.status === 409 ? NAME_TAKEN : error.message);
         name?.focus();
@@ -54,10 +59,6 @@ export function welcome() {
     };
   });
 }
-
-const NAME_TAKEN =
-  "Somebody has already joined with that name. If it was you, use the same browser as before, " +
-  "or ask the requester for a personal link.";
 
 /** Stored before it is sent, so that a join whose reply is lost can be repeated. */
 function secret() {

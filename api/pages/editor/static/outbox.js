@@ -6,13 +6,13 @@ import { load, save } from "./storage.js";
 
 export class Outbox {
   #key;
-  #onBatch;
+  #onLost;
   #sending = Promise.resolve();
 
-  /** `onBatch` is given the server's reply to each answer. */
-  constructor(workerId, onBatch) {
+  /** `onLost` is given the id of a segment whose batch turns out to be no longer open. */
+  constructor(workerId, onLost) {
     this.#key = `outbox:${workerId}`;
-    this.#onBatch = onBatch;
+    this.#onLost = onLost;
   }
 
   get #waiting() {
@@ -33,11 +33,13 @@ export class Outbox {
   async #sendAll() {
     for (let next; (next = this.#waiting[0]); ) {
       try {
-        this.#onBatch(await api.answer(next.segmentId, next.answer));
+        const batch = await api.answer(next.segmentId, next.answer);
+        if (batch.state !== "open") this.#onLost(next.segmentId);
       } catch (error) {
         // After a 401 the answers stay, for the worker's next link to send.
         if (!(error instanceof api.Refusal) || error.status === 401) throw error;
-        tell(`An answer was not saved: ${error.message}`);
+        tell(`An answer was not saved: ${error.message}.`);
+        if (error.status === 409) this.#onLost(next.segmentId);
       }
       // By value, since another tab may have sent and removed it meanwhile.
       const sent = JSON.stringify(next);

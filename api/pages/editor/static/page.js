@@ -33,11 +33,8 @@ export function write(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
-let messageTimer;
-
 export function tell(text) {
-  write("message", text);
-  byId("message").hidden = false;
-  clearTimeout(messageTimer);
-  messageTimer = setTimeout(() => (byId("message").hidden = true), MESSAGE_MS);
+  const message = Object.assign(document.createElement("p"), { className: "banner", textContent: text });
+  byId("alerts").append(message);
+  setTimeout(() => message.remove(), MESSAGE_MS);
 }

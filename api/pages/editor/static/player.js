@@ -2,6 +2,7 @@
 // They are reused because Safari allows sound per element, once a gesture has played it.
 
 const SPEEDS = [0.5, 0.65, 0.8, 1, 1.25, 1.5, 2];
+const EVENTS = ["durationchange", "playing", "timeupdate", "pause"];
 
 export class Player {
   #active = new Audio();
@@ -14,7 +15,7 @@ export class Player {
     for (const audio of [this.#active, this.#standby]) {
       audio.preload = "auto";
       audio.preservesPitch = true;
-      for (const type of ["durationchange", "playing", "timeupdate", "pause"]) audio.addEventListener(type, onChange);
+      for (const type of EVENTS) audio.addEventListener(type, onChange);
     }
   }
 

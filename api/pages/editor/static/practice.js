@@ -40,7 +40,7 @@ const HINT = "Not quite: the voice says “ferry”. Change “fairy”, and acc
 export async function practise() {
   let prompt = PROMPT;
   for (let typed; ; typed = desk.typed()) {
-    const why = await desk.present(SEGMENT, { place: "Practice, not scored", prompt, typed });
+    const why = await desk.present(SEGMENT, { place: "Practice", prompt, typed });
     if (why === "pause") await ask("practice-break");
     else if (prompt === HINT || /\bferry\b/i.test(desk.typed().text)) return;
     else prompt = HINT;

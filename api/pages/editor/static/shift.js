@@ -16,16 +16,13 @@ const PAUSED_LOOK_SECONDS = 10;
 export class Shift {
   #workerId;
   #outbox;
-  #tabs;
   #batch = null;
 
   constructor(workerId) {
     this.#workerId = workerId;
-    this.#outbox = new Outbox(workerId, ({ id, state }) => {
-      if (state === "expired" && id === this.#batch?.offer.id) desk.leave("expired");
+    this.#outbox = new Outbox(workerId, (segmentId) => {
+      if (this.#batch?.offer.segments.some(({ id }) => id === segmentId)) desk.leave("lost");
     });
-    this.#tabs = new BroadcastChannel(`earmark:${workerId}`);
-    this.#tabs.onmessage = () => desk.leave("elsewhere");
   }
 
   /** Send what is waiting, and then fetch and show the worker's totals. */
@@ -37,17 +34,19 @@ export class Shift {
   }
 
   async run() {
+    const tabs = new BroadcastChannel(`earmark:${this.#workerId}`);
+    tabs.onmessage = () => desk.leave("elsewhere");
     for (;;) {
       const [offer, standing] = await this.#nextOffer();
       if (offer.status === "done") return show(offer.reason);
       if (this.#batch && this.#batch.offer.id !== offer.id) {
-        tell("Your last batch timed out, so here is a new one. The answers that you gave are kept.");
+        tell("Your last batch is no longer open, so here is a new one.");
       }
-      this.#tabs.postMessage("working");
+      tabs.postMessage("working");
       this.#batch = new Batch(this.#workerId, offer);
       const why = await this.#workThrough(this.#batch, standing);
       if (why === "end") await this.#giveBack();
-      else if (why !== "expired") await this.#rest(why);
+      else if (why !== "lost") await this.#rest(why);
     }
   }
 
@@ -82,7 +81,7 @@ export class Shift {
         batch.move(-1);
       } else if (why === "accept" || why === "unclear") {
         // The next flush fails in the same way, and reports it.
-        this.#outbox.add(id, batch.answer(why === "unclear")).catch(() => desk.leave("expired"));
+        this.#outbox.add(id, batch.answer(why === "unclear")).catch(() => desk.leave("lost"));
         batch.move(+1);
       } else {
         return why;

@@ -3,6 +3,10 @@
 import { byId, settings, write } from "./page.js";
 
 const WARN_SECONDS = 20;
+const NEARLY_OVER = "This batch's paid time is nearly used up. Please finish this segment now.";
+const OVER =
+  "This batch's paid time is used up, and more time on it is not paid. " +
+  "Accept, or choose “Cannot make this out”, to go on.";
 
 export function clock(seconds) {
   const whole = Math.floor(seconds);
@@ -38,10 +42,5 @@ export function showBatch(standing, batch) {
 
   const left = reserved - batch.seconds;
   byId("overtime").hidden = settings.alone || left > WARN_SECONDS || batch.seconds < batch.offer.seconds;
-  write(
-    "overtime",
-    left > 0
-      ? "This batch's paid time is nearly used up. Please finish this segment now."
-      : "This batch's paid time is used up: more time on it is not paid. Accept, or choose “Cannot make this out”, to go on.",
-  );
+  write("overtime", left > 0 ? NEARLY_OVER : OVER);
 }

@@ -1,0 +1,154 @@
+"""Projects to work on, and a worker's steps in the editor."""
+
+import io
+import wave
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from dispatcher.simulation.showcase import SAMPLE
+from tests import servers
+
+# The editor's audio elements are not in the document, so they are caught as they are played.
+WATCH_SOUND = """{
+  const play = HTMLMediaElement.prototype.play;
+  window.plays = [];
+  HTMLMediaElement.prototype.play = function () {
+    window.sound = this;
+    const from = this.currentTime;
+    return play.call(this).then(() => plays.push({ from, seconds: this.duration, speed: this.playbackRate }));
+  };
+}"""
+
+
+def create_project(api, files, **settings):
+    project = api.post("/projects", json={"name": "Lectures", "budget_seconds": 3600} | settings).json()
+    added = api.post(f"/projects/{project['id']}/recordings", files=files).raise_for_status().json()
+    return servers.settled(api, project["id"]) | {"recording": added["recordings"][0]["id"]}
+
+
+def pair(draft, audio):
+    return {"draft": (draft.name, draft.read_bytes()), "audio": (audio.name, audio.read_bytes())}
+
+
+def sample():
+    return pair(SAMPLE / "lecture.json", SAMPLE / "lecture.opus")
+
+
+def silence(seconds):
+    content = io.BytesIO()
+    with wave.open(content, "wb") as file:
+        file.setparams((1, 2, 16_000, 0, "NONE", ""))
+        file.writeframes(bytes(32_000 * seconds))
+    return content.getvalue()
+
+
+def made_up(words=None):
+    """Silence, under a draft with a word every 0.4 s of which every twelfth is doubtful."""
+    words = words or [f"w{index}" for index in range(144)]
+    lines = (
+        f"talk A {0.4 * index:.1f} 0.4 {word} {0.2 if index % 12 == 9 else 1}\n"
+        for index, word in enumerate(words)
+    )
+    return {
+        "draft": ("talk.ctm", "".join(lines).encode()),
+        "audio": ("talk.wav", silence(round(0.4 * len(words)) + 1)),
+    }
+
+
+class Editor:
+    """A worker at a page. `offer` is the last batch that it was given, and `sent` the answers it tried."""
+
+    def __init__(self, page):
+        self.page, self.press, self.type = page, page.keyboard.press, page.keyboard.type
+        self.text = page.get_by_label("Words to correct")
+        self.sent, self._leases = [], []
+        page.set_default_timeout(15_000)
+        page.add_init_script(WATCH_SOUND)
+        page.on("request", lambda call: call.method == "PUT" and self.sent.append(call.post_data_json))
+        page.on("response", lambda reply: "/batches?" in reply.url and self._leases.append(reply))
+
+    @property
+    def offer(self):
+        return self._leases[-1].json()
+
+    @property
+    def segments(self):
+        return self.offer["segments"]
+
+    def sees(self, heading):
+        expect(self.page.get_by_role("heading", name=heading)).to_be_visible(timeout=15_000)
+
+    def until(self, condition):
+        """Playwright delivers events only while it is being called."""
+        return servers.until(lambda: self.page.evaluate("0") or condition(), 15)
+
+    def join(self, link, name="worker-1"):
+        """By keyboard, from the link to the practice segment."""
+        self.page.goto(link)
+        self.sees("Listen, and correct")
+        for key in ("Tab", "Tab", "Space", "Tab"):
+            self.press(key)
+        if name:
+            self.type(name)
+        self.press("Enter")
+
+    def practise(self):
+        self.sees("One word in the box is wrong")
+        self.press("Shift+Home")
+        self.type("ferry")
+        self.press("Enter")
+        self.sees("That is all there is to it")
+
+    def start(self, link, name="worker-1"):
+        self.join(link, name)
+        self.practise()
+        self.hear("Enter")
+        return self
+
+    def hear(self, key):
+        """Press a key and wait for the sound that it starts. Gives where, how long and how fast."""
+        count = self.page.evaluate("plays.length")
+        self.press(key)
+        return self.until(lambda: self.page.evaluate("count => plays[count]", count))
+
+    def retype(self, text):
+        self.press("ControlOrMeta+A")
+        self.page.keyboard.insert_text(text)
+
+    def let_pass(self, seconds):
+        """Jump the page's clock, with no sound playing. Needs `page.clock.install()`."""
+        self.page.evaluate("sound.pause()")
+        self.page.clock.fast_forward(round(1000 * seconds))
+
+    def keep_busy(self, seconds):
+        for _ in range(seconds // 5):
+            self.let_pass(5)
+            self.press("End")
+
+    def accept_all(self):
+        """Accept every segment from here on, until a notice takes the desk's place."""
+        desk = self.page.locator("#desk")
+        while self.until(lambda: desk.is_hidden() or desk.get_attribute("aria-busy") == "false"):
+            if desk.is_hidden():
+                return
+            self.press("Enter")
+
+    def check_accessibility(self):
+        violations = Axe().run(self.page).response["violations"]
+        assert [(found["id"], found["nodes"][0]["html"]) for found in violations] == []
+
+
+def transcript(api, project, **query):
+    return api.get(f"/recordings/{project['recording']}/transcript", params={"format": "txt"} | query).text
+
+
+def workers(api, project):
+    return api.get(f"/projects/{project['id']}/workers").json()["workers"]
+
+
+def at_work(api, page, files=None, **settings):
+    """A new project in which every answer is believed, and a worker on its first segment."""
+    settings = {"quality_checks": False, "trust_reported_time": True} | settings
+    project = create_project(api, files or made_up(), **settings)
+    return Editor(page).start(project["join_url"]), project

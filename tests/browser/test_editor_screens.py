@@ -1,0 +1,134 @@
+"""Joining, coming back, and the ways in which work ends."""
+
+from playwright.sync_api import expect
+
+from tests.browser.editing import Editor, at_work, create_project, made_up, transcript, workers
+from tests.servers import bearer
+
+ONE_SEGMENT = [f"w{index}" for index in range(12)]
+
+
+def test_a_newcomer_checks_the_sound_agrees_and_practises_unscored(api, page):
+    project = create_project(api, made_up(), contact="help@example.org")
+    editor = Editor(page)
+    page.goto(project["join_url"] + "?external_id=worker-7")
+    expect(page.get_by_label("Your name")).to_have_value("worker-7")
+    page.get_by_role("button", name="Play a test sound").click()
+    expect(page.get_by_text("You should hear a voice")).to_be_visible()
+    editor.check_accessibility()
+    page.get_by_role("button", name="Continue").click()
+    assert workers(api, project) == []
+
+    page.get_by_label("I agree").check()
+    page.get_by_role("button", name="Continue").click()
+    editor.sees("One word in the box is wrong")
+    editor.check_accessibility()
+    editor.hear("Enter")
+    editor.sees("Not quite")
+    editor.press("Enter")
+    editor.sees("That is all there is to it")
+    editor.check_accessibility()
+    [worker] = workers(api, project)
+    assert (worker["external_id"], worker["answers"]) == ("worker-7", 0)
+    assert worker["consented_at"]
+    assert api.get(f"/projects/{project['id']}").json()["reserved_seconds"] == 0
+
+
+def test_a_name_that_is_taken_is_explained(api, page):
+    project = create_project(api, made_up())
+    api.post(f"/join/{project['join_code']}", json={"external_id": "worker-1"})
+    Editor(page).join(project["join_url"])
+    expect(page.get_by_text("already joined with that name")).to_be_visible()
+
+
+def test_a_worker_who_stops_frees_their_batch_and_comes_back_as_themselves(api, page):
+    editor, project = at_work(api, page)
+    editor.hear("Enter")
+    editor.press("Escape")
+    page.get_by_role("button", name="Stop for now").click()
+    editor.sees("Stopped for now")
+    assert api.get(f"/projects/{project['id']}").json()["reserved_seconds"] == 0
+
+    page.goto(project["join_url"])
+    editor.sees("Welcome back")
+    editor.hear("Enter")
+    editor.hear("Enter")
+    editor.until(lambda: [worker["answers"] for worker in workers(api, project)] == [2])
+
+    page.goto(project["join_url"] + "?worker=worker-2")
+    expect(page.get_by_label("Your name")).to_have_value("worker-2")
+
+
+def test_a_shared_browser_can_change_hands_and_back(api, page):
+    editor, project = at_work(api, page)
+    editor.hear("Enter")
+    for name in ("worker-2", "worker-1"):
+        page.reload()
+        page.get_by_role("button", name="I am somebody else").click()
+        page.get_by_label("I agree").check()
+        page.get_by_label("Your name").fill(name)
+        editor.press("Enter")
+        expect(editor.text).to_be_visible()
+    expect(page.get_by_text("Segment 2")).to_be_visible()
+    assert [worker["external_id"] for worker in workers(api, project)] == ["worker-1", "worker-2"]
+
+
+def test_a_new_personal_link_ends_the_old_one_and_sends_what_it_could_not(api, page):
+    project = create_project(api, made_up(), invitation_only=True, quality_checks=False)
+    invitation = api.post(f"/projects/{project['id']}/invitations", json={"external_id": "invited"}).json()
+    editor = Editor(page).start(invitation["join_url"], name=None)
+    renewed = api.post(f"/workers/{invitation['worker']['id']}/link").json()
+    editor.retype("stranded")
+    editor.press("Enter")
+    editor.sees("Your access has ended")
+    page.reload()
+    editor.sees("This link does not work")
+    editor.check_accessibility()
+
+    editor.join(renewed["join_url"], name=None)
+    expect(page.get_by_text("Segment 2")).to_be_visible()
+    assert "stranded" in transcript(api, project)
+
+
+def test_a_worker_waits_for_what_another_holds_and_then_finishes(api, page):
+    page.clock.install()
+    project = create_project(api, made_up(ONE_SEGMENT), quality_checks=False)
+    other = bearer(api.post(f"/join/{project['join_code']}", json={"external_id": "other"}).json()["token"])
+    held = api.post("/batches", headers=other).json()
+    editor = Editor(page)
+    editor.join(project["join_url"])
+    editor.practise()
+    editor.press("Enter")
+    editor.sees("Waiting for more work")
+
+    api.post(f"/batches/{held['id']}/return", headers=other)
+    editor.until(lambda: editor.let_pass(5) or page.get_by_text("There is more work").is_visible())
+    editor.hear("Enter")
+    editor.accept_all()
+    editor.sees("All finished")
+
+
+def test_a_spent_budget_is_told_apart_and_shows_the_earnings(api, page):
+    page.clock.install()
+    editor, _ = at_work(api, page, budget_seconds=70, hourly_rate="36.00")
+    editor.keep_busy(70)
+    editor.press("Enter")
+    editor.sees("The budget is spent")
+    expect(page.locator("#budget_spent")).to_contain_text("You have earned 0.70 USD")
+
+
+def test_a_paused_project_resumes_by_itself_and_a_closed_one_ends(api, page):
+    page.clock.install()
+    editor, project = at_work(api, page, batch_seconds=5)
+    api.post(f"/projects/{project['id']}/pause")
+    editor.keep_busy(5)
+    editor.press("Enter")
+    editor.sees("The project is paused")
+
+    api.post(f"/projects/{project['id']}/resume")
+    editor.until(lambda: editor.let_pass(10) or page.get_by_text("There is more work").is_visible())
+    editor.hear("Enter")
+    api.post(f"/projects/{project['id']}/close")
+    editor.keep_busy(5)
+    editor.press("Enter")
+    editor.sees("The project is closed")
