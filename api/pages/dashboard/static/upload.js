@@ -52,7 +52,7 @@ async function send({ file, row }, url, field) {
   };
   const [state, outcome] = await sendFile("POST", url, field, file, advance).then(
     (reply) => ["added", described(reply)],
-    (error) => ["failed", error.message],
+    (error) => ["failed", error.message.replace(`${file.name}: `, "")],
   );
   advance(1);
   counts.waiting--;
