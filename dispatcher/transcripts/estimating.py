@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from dispatcher.errors import Invalid
 from dispatcher.transcripts import timing
 from dispatcher.transcripts.alignment import longest_rising
+from dispatcher.transcripts.raw import NO_TIMES
 from dispatcher.transcripts.timing import Times
 
 _USUAL_WORD_SECONDS = 0.4
@@ -35,7 +36,7 @@ def complete(
     """A time for every word, and the span within which it was estimated (NaN where it was not)."""
     around = passages.at(passage)
     if words and all(np.isnan(times).all() for times in (*timed, *around)):
-        raise Invalid("its words have no times; ask the recogniser for timestamps")
+        raise Invalid(NO_TIMES)
     start, end = timed.start.copy(), timed.end.copy()
     for own in timing.groups(speaker):
         misplaced = own[_out_of_order(start[own])]

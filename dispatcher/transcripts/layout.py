@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+import regex
+
 from dispatcher.transcripts import tokens
 from dispatcher.transcripts.transcript import Transcript
 
@@ -15,6 +17,10 @@ _SHORT_CUE_SECONDS = 1.0
 _BREAKING_PAUSE_SECONDS = 0.8
 # Two full lines leave no choice of where to break, so long sentences are divided into less.
 _EASY_CUE_WIDTH = 72
+# What two neighbouring letters tell without a dictionary. Japanese phrases end in hiragana; some Thai and Lao
+# vowels begin a syllable and others end one.
+_WORD_EDGE = regex.compile(r"\p{Hiragana}\P{Hiragana}|.[เ-ไເ-ໄ]|[ะำๆະຳ].")
+_INSIDE_WORD = regex.compile(r"[\p{Katakana}ー]{2}|.\p{Hiragana}|[\p{Thai}\p{Lao}]{2}")
 
 
 def width(text: str) -> int:
@@ -49,7 +55,7 @@ def cue_ranges(t: Transcript, first: int, end: int) -> Iterator[tuple[int, int]]
         if (
             i == len(words)
             or speaker[i] != speaker[i - 1]
-            or (start[i] - stop[i - 1] >= _BREAKING_PAUSE_SECONDS and _fitness(words, joined, i) >= 0)
+            or (start[i] - stop[i - 1] >= _BREAKING_PAUSE_SECONDS and _fitness(words, joined, i) > -1)
             or (tokens.ends_sentence(words[i - 1]) and start[i] - start[opening] >= _SHORT_CUE_SECONDS)
         ):
             own = slice(opening, i)
@@ -111,9 +117,8 @@ def _fitness(words: Sequence[str], joined: Sequence[bool], cut: int) -> float:
         return 1
     if tokens.unspaced_sides(words[cut - 1], words[cut]) < 2:
         return 0
-    # In an unspaced script a space ends a phrase, and in Japanese so does a run of hiragana.
-    return 0.7 * (not joined[cut] or (_is_hiragana(words[cut - 1][-1]) and not _is_hiragana(words[cut][0])))
-
-
-def _is_hiragana(letter: str) -> bool:
-    return "ぁ" <= letter <= "ゖ"
+    if not joined[cut]:
+        # In an unspaced script a space ends a phrase.
+        return 0.7
+    seam = words[cut - 1][-1] + words[cut][0]
+    return 0.6 if _WORD_EDGE.match(seam) else -0.5 if _INSIDE_WORD.match(seam) else 0

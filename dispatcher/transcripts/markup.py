@@ -32,6 +32,9 @@ _MARKS = {
     named: re.compile(rf"(?m)^(?:{_LABEL}{'|' + _NAME if named else ''})[ ]*|{_TAG}", re.VERBOSE)
     for named in (False, True)
 }
+_BLOCK = r"(?:NOTE|STYLE|REGION)(?: .*+)?(?:\n.++)*+"
+_HEADER = re.compile(rf"WEBVTT(?: .*+)?(?:\n.++)*+(?:\n\n{_BLOCK})*+")
+_LEAD = re.compile(rf"(?:{_BLOCK}\n\n)*+(?:.++\n)?")
 _ENTITY = re.compile(r"&#?\w{1,8};")
 
 
@@ -46,14 +49,26 @@ class Mark(NamedTuple):
     time: float | None = None
 
 
-def cue(start: float, end: float, lines: str, dialect: str, settings: str) -> Cue:
+def cue(start: float, end: float, lines: str, dialect: str, settings: str, lead: str = "") -> Cue:
     """A cue that can be written out again without breaking the file around it."""
     if not (0 <= start <= MAX_HOURS * 3600 and 0 <= end <= MAX_HOURS * 3600):
         raise Invalid(f"the cue from {start:g} to {end:g} s is not between 0 and {MAX_HOURS:,} hours")
     kept = "\n".join(filter(None, map(str.strip, tokens.clean(lines).splitlines())))
+    lead = re.sub(r"(?m)^(\d+)\n+\Z", r"\1\n", tokens.clean(lead))
     return Cue(
-        start, end, kept, "vtt" if dialect == "vtt" else "srt", " ".join(tokens.clean(settings).split())
+        start,
+        end,
+        kept,
+        "vtt" if dialect == "vtt" else "srt",
+        " ".join(tokens.clean(settings).split()),
+        lead if _LEAD.fullmatch(lead) and "-->" not in lead else "",
     )
+
+
+def header(text: str) -> str:
+    """A WebVTT header that can be written out again, or "" if it says nothing or is not one."""
+    text = tokens.clean(text).strip()
+    return text if text != "WEBVTT" and _HEADER.fullmatch(text) and "-->" not in text else ""
 
 
 def seconds(stamp: str) -> float:
@@ -94,6 +109,11 @@ def escape(text: str, dialect: str) -> str:
     if dialect == "vtt":
         return html.escape(text, quote=False).replace("{\\", "{" + _JOINER + "\\")
     return _SRT_MARKUP.sub(rf"\g<0>{_JOINER}", text)
+
+
+def label(name: str) -> str:
+    """How SRT names a speaker, in a form that `parse` knows."""
+    return "[" + name.replace("[", "(").replace("]", ")")[:40] + "]: "
 
 
 def _unescaped(text: str) -> str:

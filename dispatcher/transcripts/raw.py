@@ -4,7 +4,9 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from operator import itemgetter
+from statistics import median
 from typing import Any
 
 from dispatcher.errors import Invalid, TooLarge
@@ -12,6 +14,7 @@ from dispatcher.transcripts.transcript import Cue
 
 MAX_WORDS = 2_000_000
 MAX_HOURS = 1000
+NO_TIMES = "its words have no times; ask the recogniser for timestamps"
 NO_VALUE = ("", "NA", "<NA>", "N/A", "NULL", "NONE", "-", "*")
 
 Item = tuple[Any, Any, Any, Any, Any]
@@ -73,6 +76,17 @@ def timeline(entries: Iterable[tuple[Any, Any]]) -> Callable[[Any], Any]:
         return ordered[max(bisect_right(starts, number(time)) - 1, 0)][1]
 
     return at
+
+
+def ticks_of(passages: list[Passage]) -> int:
+    """1000 where words seem to last over 30 s each: their times are milliseconds, as AssemblyAI's are."""
+    items = islice((item for passage in passages for item in passage.items), 200)
+    lengths = [
+        end - start
+        for _, start, end, _, _ in items
+        if isinstance(start, int | float) and isinstance(end, int | float) and end > start >= 0
+    ]
+    return 1000 if lengths and median(lengths) > 30 else 1
 
 
 def number(value: Any) -> float:

@@ -105,11 +105,11 @@ def _words(
     from_text = np.array([not passage.items for passage in passages], dtype=bool)[passage]
     # The text of a passage does not say what stands between it and the one before.
     spaced = np.where(from_text, ~opens, np.array([own.pieces for own in passages], dtype=bool)[passage])
-    apart = (
-        (np.diff(speaker, prepend=-1) != 0)
-        | (opens & (from_text | (not raw.words_cross_passages)))
-        | raw.whole_words
-    )
+    if raw.words_cross_passages:
+        # A phrase that begins with a capital begins a word, even if the recogniser left out the space.
+        begins = [len(own.items) > 1 and str(own.items[0][0])[:1].isupper() for own in passages]
+        opens &= from_text | np.array(begins, dtype=bool)[passage]
+    apart = (np.diff(speaker, prepend=-1) != 0) | opens | raw.whole_words
     return wording.assemble(texts, spaced.tolist(), set(np.flatnonzero(apart).tolist()))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -23,18 +23,21 @@ class _Block:
     end_ms: int
     lines: str
     settings: str = ""
+    lead: str = ""
     kept: bool = False
 
 
 def write(t: Transcript, dialect: str, *, reflow: bool) -> str:
     blocks = sorted(_blocks(t, dialect, reflow), key=lambda block: block.start_ms)
     _keep_apart(blocks)
-    parts = ["WEBVTT\n\n"] if dialect == "vtt" else []
+    header = next((cue.header for cue in t.cues if cue.header and not reflow), "WEBVTT")
+    parts = [f"{header}\n\n"] if dialect == "vtt" else []
     for number, block in enumerate(blocks, 1):
         times = (
             f"{_stamp(block.start_ms, dialect)} --> {_stamp(block.end_ms, dialect)} {block.settings}".rstrip()
         )
-        parts.append(f"{number}\n" * (dialect == "srt") + f"{times}\n{block.lines}\n\n")
+        lead = f"{number}\n" if dialect == "srt" else block.lead
+        parts.append(f"{lead}{times}\n{block.lines}\n\n")
     return "".join(parts)
 
 
@@ -46,22 +49,34 @@ def _stamp(ms: int, dialect: str) -> str:
 def _blocks(t: Transcript, dialect: str, reflow: bool) -> Iterator[_Block]:
     named = markup.names_speakers(t.cues)
     voices = dialect == "vtt" and len(t.speakers) > 1
+    labelled = _with_labels(t) if dialect == "srt" and t.cues else t
     for first, end in timing.runs(np.full(len(t), -1) if reflow else t.cue):
         if not reflow and t.cue[first] >= 0:
             cue = t.cues[t.cue[first]]
-            lines = _corrected(cue, t.words[first:end], t.joined[first:end].tolist(), dialect, named)
+            # SRT has no voice tags, so labels take their place.
+            words = (labelled if "<v" in cue.markup and cue.dialect == "vtt" else t).words[first:end]
+            lines = _corrected(cue, words, t.joined[first:end].tolist(), dialect, named)
             stop = (
                 cue.end if cue.end > cue.start else max(t.end[end - 1], cue.start + timing.MIN_WORD_SECONDS)
             )
             settings = cue.settings if cue.dialect == dialect else ""
-            yield _Block(round(cue.start * 1000), round(stop * 1000), lines, settings, kept=True)
+            yield _Block(round(cue.start * 1000), round(stop * 1000), lines, settings, cue.lead, kept=True)
             continue
-        for a, b in layout.cue_ranges(t, first, end):
-            words, joined = t.words[a:b], t.joined[a:b].tolist()
+        for a, b in layout.cue_ranges(labelled, first, end):
+            words, joined = labelled.words[a:b], t.joined[a:b].tolist()
             lines = _typeset(words, joined, dialect, {layout.line_break(words, joined)}, {}, {})
             if voices and (name := t.speaker_name(a)):
                 lines = f"<v {markup.escape(name, dialect)}>{lines}"
             yield _Block(round(t.start[a] * 1000), round(t.end[b - 1] * 1000), lines)
+
+
+def _with_labels(t: Transcript) -> Transcript:
+    """The first word of each turn with its speaker's label, which so counts towards the width of a line."""
+    words = list(t.words)
+    for first, _ in timing.runs(t.speaker) if len(t.speakers) > 1 else ():
+        if name := t.speaker_name(first):
+            words[first] = markup.label(name) + words[first]
+    return replace(t, words=words)
 
 
 def _keep_apart(blocks: list[_Block]) -> None:
@@ -93,7 +108,7 @@ def _corrected(cue: Cue, words: list[str], joined: list[bool], dialect: str, nam
     word_at = [index for index, word in enumerate(old) for _ in word] + [len(old)]
     letters_before = list(accumulate((not letter.isspace() for letter in text), initial=0))
     new_index = {len(old): len(words)}
-    for first, end, new_first, new_end in align(old, words):
+    for first, end, new_first, new_end in align(old, [word.rpartition(" ")[2] for word in words]):
         new_index.update((i, min(new_first + i - first, new_end)) for i in range(first, end))
     new_index[0] = 0
 

@@ -100,8 +100,12 @@ def comparable(words: list[str]) -> list[str]:
     return [keys[word] for word in words]
 
 
+def is_title(word: str) -> bool:
+    return word.lower() in _TITLES
+
+
 def ends_sentence(word: str) -> bool:
-    return word.rstrip(_CLOSERS).endswith(tuple(_SENTENCE_MARKS)) and word.lower() not in _TITLES
+    return word.rstrip(_CLOSERS).endswith(tuple(_SENTENCE_MARKS)) and not is_title(word)
 
 
 def ends_clause(word: str) -> bool:

@@ -21,6 +21,10 @@ class Cue:
     """`srt` or `vtt`."""
     settings: str = ""
     """What followed the times, such as a position on the screen."""
+    lead: str = ""
+    """The WebVTT comments and identifier before the times, with their line breaks."""
+    header: str = ""
+    """In the first cue of a WebVTT file: the file's header, styles and regions."""
 
 
 def _unset() -> NDArray[Any]:

@@ -53,6 +53,8 @@ def label(value: Any) -> str | None:
     """A name on one line, or None."""
     if not isinstance(value, str | int | float):
         return None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return " ".join(tokens.clean(str(value)).split())[:_MAX_LABEL_CHARACTERS].strip() or None
 
 

@@ -7,10 +7,12 @@ from dispatcher.transcripts.readers import (
     assemblyai,
     aws,
     azure,
+    azure_sdk,
     ctm,
     deepgram,
     earmark,
     elevenlabs,
+    elevenlabs_editor,
     google,
     openai,
     revai,
@@ -26,6 +28,7 @@ from dispatcher.transcripts.readers import (
 JSON_READERS = (
     aws,
     azure,
+    azure_sdk,
     deepgram,
     speechmatics,
     speechmatics_v1,
@@ -34,11 +37,12 @@ JSON_READERS = (
     whisper_cpp,
     vosk,
     elevenlabs,
+    elevenlabs_editor,
     earmark,
     assemblyai,
     openai,
     whisper,
 )
-# A list of these formats' documents is one recording, sent piece by piece.
-STREAMING_READERS = (deepgram, google, revai, speechmatics, vosk)
+# A list of these formats' documents can be one recording, sent piece by piece.
+STREAMING_READERS = (azure_sdk, deepgram, google, revai, speechmatics, vosk)
 TEXT_READERS = (subtitles, ctm)

@@ -15,7 +15,8 @@ def recognises(document: dict[str, Any]) -> bool:
     # People remove the address before they share a file. No word lasts ten whole seconds.
     word = first_of(document.get("words"))
     start, end = word.get("start"), word.get("end")
-    return "text" in word and isinstance(start, int) and isinstance(end, int) and end - start >= 10
+    timed = "text" in word and isinstance(start, int) and isinstance(end, int)
+    return timed and ("utterances" in document or word["end"] - word["start"] >= 10)
 
 
 def read(document: dict[str, Any]) -> list[RawDraft]:

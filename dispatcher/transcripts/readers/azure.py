@@ -13,7 +13,8 @@ _ISO_DURATION = re.compile(r"PT(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.,]+)S)?")
 
 
 def recognises(document: dict[str, Any]) -> bool:
-    return "recognizedPhrases" in document or "offsetMilliseconds" in first_of(document.get("phrases"))
+    fast = not first_of(document.get("phrases")).keys().isdisjoint(("offsetMilliseconds", "offset"))
+    return fast or "recognizedPhrases" in document
 
 
 def read(document: dict[str, Any]) -> list[RawDraft]:
@@ -58,6 +59,9 @@ def _seconds(part: dict[str, Any], name: str) -> float:
             return number(part[name + unit]) / per_second
     if name not in part:
         return number(None)
+    if not isinstance(part[name], str):
+        # The preview of fast transcription.
+        return number(part[name]) / 1e3
     if not (match := _ISO_DURATION.fullmatch(part[name])):
         raise Invalid(f"{quoted(part[name])} is not a duration such as PT1.5S")
     hours, minutes, seconds = map(number, match.groups("0"))

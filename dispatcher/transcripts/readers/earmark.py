@@ -1,10 +1,12 @@
 """Earmark's own JSON: one transcript, or the several that `earmark convert` writes."""
 
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from dispatcher.transcripts import markup
 from dispatcher.transcripts.raw import Passage, RawDraft, first_of, number
+from dispatcher.transcripts.transcript import Cue
 
 NAME = "Earmark"
 
@@ -22,12 +24,7 @@ def read(document: dict[str, Any]) -> list[RawDraft]:
 
 def _draft(recording: dict[str, Any]) -> RawDraft:
     words = recording["words"]
-    cues = [
-        markup.cue(
-            number(cue["start"]), number(cue["end"]), cue["markup"], cue["dialect"], cue.get("settings", "")
-        )
-        for cue in recording.get("cues") or ()
-    ]
+    cues = [_cue(cue) for cue in recording.get("cues") or ()]
     # Only a transcript in an unspaced script says where its spaces go.
     pieces = any("joined" in word for word in words)
     passages = []
@@ -49,6 +46,12 @@ def _draft(recording: dict[str, Any]) -> RawDraft:
         )
     audible = [(word.get("audible_start"), word.get("audible_end")) for word in words]
     return RawDraft(passages, recording["name"], recording.get("language"), whole_words=True, audible=audible)
+
+
+def _cue(cue: dict[str, Any]) -> Cue:
+    times = number(cue["start"]), number(cue["end"])
+    checked = markup.cue(*times, cue["markup"], cue["dialect"], cue.get("settings", ""), cue.get("lead", ""))
+    return replace(checked, header=markup.header(cue.get("header", "")))
 
 
 def _passage_key(word: dict[str, Any]) -> tuple[Any, Any, Any]:

@@ -30,4 +30,5 @@ def read(document: dict[str, Any]) -> list[RawDraft]:
 def _item(word: dict[str, Any]) -> Item:
     if word.get("type", "word") != "word":
         return " " if word["type"] == "spacing" else "", None, None, None, None
-    return word["text"], word.get("start"), word.get("end"), word.get("logprob"), word.get("speaker_id")
+    speaker = word.get("speaker_id", word.get("speakerId"))
+    return word["text"], word.get("start"), word.get("end"), word.get("logprob"), speaker

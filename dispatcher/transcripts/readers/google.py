@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 
+from dispatcher.transcripts.punctuating import follow_texts
 from dispatcher.transcripts.raw import Item, Passage, RawDraft, first_of, number
 
 NAME = "Google"
@@ -56,7 +57,9 @@ def _draft(results: list[Any], name: str | None) -> RawDraft:
                 items, best.get("transcript"), start, end, best.get("confidence") or None, channel=channel
             )
         )
-    return RawDraft([passage for passages in channels.values() for passage in passages], name, language)
+    passages = [passage for own in channels.values() for passage in own]
+    follow_texts(passages)
+    return RawDraft(passages, name, language)
 
 
 def _repeats(items: list[Item], earlier: list[Passage]) -> bool:

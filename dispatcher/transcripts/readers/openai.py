@@ -3,19 +3,20 @@
 from typing import Any
 
 from dispatcher.transcripts.punctuating import as_written
-from dispatcher.transcripts.raw import Passage, RawDraft, first_of, number, timeline
+from dispatcher.transcripts.raw import Passage, RawDraft, first_of, number, ticks_of, timeline
 from dispatcher.transcripts.readers import whisper
 
 NAME = "OpenAI"
 
 
 def recognises(document: dict[str, Any]) -> bool:
-    word = first_of(_words(document))
-    return (
-        "start" in word
-        and ("word" in word or "text" in word)
-        and not first_of(document.get("segments")).get("words")
+    word, segments = first_of(_words(document)), document.get("segments")
+    in_segments = isinstance(segments, list) and any(
+        isinstance(segment, dict) and segment.get("words") for segment in segments
     )
+    # WhisperX may begin with a numeral, which has no times.
+    timed = "start" in word or "word_segments" in document
+    return timed and ("word" in word or "text" in word) and not in_segments
 
 
 def read(document: dict[str, Any]) -> list[RawDraft]:
@@ -23,7 +24,7 @@ def read(document: dict[str, Any]) -> list[RawDraft]:
     segments = document.get("segments") or []
     text = document.get("text") or " ".join(segment.get("text", "") for segment in segments)
     if text:
-        items = as_written(items, text)
+        items = as_written(items, text, restore=True)
     # The segments add only their scores and speakers; the words keep the order of their own list.
     segment_at = timeline((segment["start"], segment) for segment in segments)
     passages: list[Passage] = []
@@ -35,7 +36,8 @@ def read(document: dict[str, Any]) -> list[RawDraft]:
             passages.append(Passage(score=about.score, speaker=about.speaker, pieces=bool(text)))
             current = segment
         passages[-1].items.append(item)
-    return [RawDraft(passages, language=document.get("language"), words_cross_passages=True)]
+    language, ticks = document.get("language"), ticks_of(passages)
+    return [RawDraft(passages, language=language, ticks_per_second=ticks, words_cross_passages=True)]
 
 
 def _words(document: dict[str, Any]) -> Any:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from dispatcher.transcripts import tokens
 from dispatcher.transcripts.raw import Passage, RawDraft, first_of
 
 NAME = "Rev AI"
@@ -18,8 +19,18 @@ def read(document: dict[str, Any]) -> list[RawDraft]:
 
 
 def _passage(monologue: dict[str, Any]) -> Passage:
-    items = [
-        (e["value"], e.get("ts"), e.get("end_ts"), e.get("confidence"), None) for e in monologue["elements"]
-    ]
+    elements = monologue["elements"]
+    pieces = any(element.get("value") == " " for element in elements)
+    items = []
+    tight = False
+    for e in elements:
+        # Speech that was not understood may have no value.
+        text = e.get("value", "") if e.get("type") == "unknown" else e["value"]
+        mark, closing = e.get("type") == "punct", text in tokens.CLOSING_MARKS
+        space = " " * (pieces and not (mark or closing or tight))
+        items.append((space + text, e.get("ts"), e.get("end_ts"), e.get("confidence"), None))
+        tight = mark and not closing
     name = (monologue.get("speaker_info") or {}).get("display_name") or monologue.get("speaker_name")
-    return Passage(items, speaker=name or monologue.get("speaker", monologue.get("speaker_id")))
+    return Passage(
+        items, speaker=name or monologue.get("speaker", monologue.get("speaker_id")), pieces=pieces
+    )

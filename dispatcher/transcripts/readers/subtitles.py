@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pysubs2 import SSAFile
 from pysubs2.formats.subrip import SubripFormat
@@ -22,6 +23,9 @@ _LIKE_TIMING = re.compile(
 _CUT_SHORT = re.compile(r"\n\n(?:\d+\n)?(\d+:[\d:.,]*+[ -]*|\d+)\Z")
 _VTT_BLOCK = re.compile(r"\n\n(?:NOTE|STYLE|REGION)(?: .*)?$(?:\n(?!.*-->).+)*", re.MULTILINE)
 _VTT_HEADER = re.compile(r"^ *WEBVTT", re.MULTILINE | re.IGNORECASE)
+_VTT_TITLE = re.compile(r"^WEBVTT((?: .*)?(?:\n.+)*)", re.MULTILINE)
+# What Whisper and whisper.cpp print as they work, among their other messages.
+_PRINTED = re.compile(rf"^\[({_STAMP} --> {_STAMP})\] *(.*)", re.MULTILINE)
 _LANGUAGE = re.compile(r"^Language: *(\S+)", re.MULTILINE)
 
 
@@ -45,12 +49,23 @@ def recognises(text: str) -> bool:
 def read(text: str) -> list[RawDraft]:
     check_word_count(text.count("\n") // 2)
     text = "\n".join(line.replace("\t", " ").strip() for line in tokens.clean(text).split("\n"))
+    if printed := _PRINTED.findall(text):
+        text = "".join(f"{times}\n{speech}\n\n" for times, speech in printed)
     _check_timings(text.rstrip())
+    text = re.sub(r"\n{3,}", "\n\n", text)
     dialect = "vtt" if _VTT_HEADER.search(text, 0, 1000) else "srt"
     cues = rolling.shown_once(list(_cues(text, dialect)))
+    if cues and dialect == "vtt":
+        cues[0] = replace(cues[0], header=_header(text))
     named = markup.names_speakers(cues)
     language = _LANGUAGE.search(text, 0, 200)
-    passages = [_passage(cue, named) for cue in cues]
+    passages = []
+    speaker = None
+    for cue in cues:
+        passages.append(_passage(cue, named, speaker))
+        # A label holds until the next one, but a voice tag ends with its cue.
+        if passages[-1].items:
+            speaker = None if "<v" in cue.markup else passages[-1].items[-1][4]
     return [RawDraft(passages, language=language and language[1])]
 
 
@@ -69,27 +84,40 @@ def _refuse(text: str, position: int, cause: str) -> None:
     raise Invalid(f"line {line_number}: {cause}")
 
 
+def _header(text: str) -> str:
+    opening = text[: head.start()] if (head := _HEAD.search(text)) else text
+    title = _VTT_TITLE.search(opening)
+    return markup.header("WEBVTT" + (title[1] if title else "") + "".join(_VTT_BLOCK.findall(opening)))
+
+
+def _leads(text: str, heads: list[re.Match[str]]) -> Iterator[str]:
+    """Each cue's identifier, after the comments since the cue before."""
+    for previous, head in zip([None, *heads], heads, strict=False):
+        notes = _VTT_BLOCK.findall(text, previous.end(), head.start()) if previous else []
+        yield "".join(note.strip() + "\n\n" for note in notes) + text[head.start() : head.start(1)]
+
+
 def _cues(text: str, dialect: str) -> Iterator[Cue]:
-    text = re.sub(r"\n{3,}", "\n\n", text)
+    heads = list(_HEAD.finditer(text))
+    leads = list(_leads(text, heads)) if dialect == "vtt" else [""] * len(heads)
     if dialect == "vtt":
         text = _VTT_BLOCK.sub("", text)
-    settings = [match[3] or "" for match in _HEAD.finditer(text)]
     # pysubs2 takes the last number of a cue for the next one's identifier, so every cue is given one.
     text = _HEAD.sub(r"\n0\n\1 --> \2", text) + "\n\n0"
     events = SSAFile()
     # It also writes line breaks as \N, so the file's own backslashes are hidden from it.
     _LooseTimes.from_file(events, io.StringIO(text.replace("\\", "\0")), "srt", keep_html_tags=True)
-    for event, setting in zip(events, settings, strict=True):
+    for event, head, lead in zip(events, heads, leads, strict=True):
         lines = event.text.replace("\\N", "\n").replace("\0", "\\")
-        yield markup.cue(event.start / 1000, event.end / 1000, lines, dialect, setting)
+        yield markup.cue(event.start / 1000, event.end / 1000, lines, dialect, head[3] or "", lead)
 
 
-def _passage(cue: Cue, named: bool) -> Passage:
+def _passage(cue: Cue, named: bool, speaker: str | None) -> Passage:
     """One passage for a cue, with times and speakers on its words where its tags give them."""
     text, marks = markup.parse(cue, named=named)
     timed = any(mark.time is not None for mark in marks)
     items: list[Item] = []
-    speaker, time, position = None, cue.start if timed else None, 0
+    time, position = cue.start if timed else None, 0
     for mark in [*marks, markup.Mark(len(text), "")]:
         if mark.time is None and mark.speaker is None and mark.source:
             continue

@@ -1,10 +1,18 @@
 """Vosk: an utterance as the library returns it, or the monologues that its command line writes."""
 
+import re
 from typing import Any
 
 from dispatcher.transcripts.raw import Passage, RawDraft, first_of
 
 NAME = "Vosk"
+
+_DECIMAL_COMMA = re.compile(r'("(?:conf|confidence|start|end)" : -?\d+),(?=\d{6})')
+
+
+def with_decimal_points(text: str) -> str:
+    """Vosk prints numbers in the computer's locale, even where that is no longer JSON."""
+    return _DECIMAL_COMMA.sub(r"\1.", text) if '"end" : ' in text else text
 
 
 def recognises(document: dict[str, Any]) -> bool:
@@ -13,8 +21,6 @@ def recognises(document: dict[str, Any]) -> bool:
         "word" in first_of(best.get("result"))
         or "conf" in first_of(document.get("words"))
         or "terms" in first_of(document.get("monologues"))
-        # Silence, or an utterance without SetWords.
-        or (document.keys() == {"text"} and isinstance(document["text"], str))
     )
 
 

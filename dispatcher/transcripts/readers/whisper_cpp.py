@@ -11,6 +11,7 @@ NAME = "whisper.cpp"
 
 _MARKER = re.compile(rb'"systeminfo"\s*:|"transcription"\s*:\s*\[\s*\{\s*"(?:timestamps|offsets)"')
 _SPECIAL = re.compile(r"\[_[A-Z]+_\w*\]|<\|[^|]*\|>| ?\[SPEAKER_TURN\]")
+_SILENCE = "[BLANK_AUDIO]"
 _MAX_TOKEN_CHARACTERS = 8
 
 
@@ -27,7 +28,7 @@ def recognises(document: dict[str, Any]) -> bool:
 
 
 def read(document: dict[str, Any]) -> list[RawDraft]:
-    segments = document["transcription"]
+    segments = [own for own in document["transcription"] if own.get("text", "").strip() != _SILENCE]
     texts = [_SPECIAL.sub("", segment.get("text", "")) for segment in segments]
     # With -ml 1 every segment is one token.
     one_each = any(text[:1] == " " or tokens.has_unspaced(text) for text in texts) and all(

@@ -157,11 +157,12 @@ def test_any_damaged_bytes_are_read_or_refused(text, at, lost, noise):
     read_or_refuse(text.encode()[:at] + noise + text.encode()[at + lost :])
 
 
-# The manifest counts items: Whisper's pieces of one word, and Google's repeated last result.
+# The manifest counts items: pieces of one word (l'eau, co-founder), and Google's repeated last result.
 OWN_COUNTS = {
     "whisper-words/gossos-ca.json": 62,
     "stable-ts/vietnamese-aligned.json": 318,
     "google/v1-operation-it.json": 114,
+    "revai/lecture.json": 403,
 }
 
 

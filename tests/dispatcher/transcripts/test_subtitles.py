@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dispatcher.transcripts import layout
+from dispatcher.transcripts import layout, tokens
 from dispatcher.transcripts.changes import Change, apply_changes
+from dispatcher.transcripts.codec import pack, unpack
 from dispatcher.transcripts.writing import write
 from tests.dispatcher.transcripts.drafts import read_one, said_by, spoken, timed
 
@@ -122,11 +123,67 @@ def test_the_other_format_keeps_only_the_tags_that_it_knows():
         "[Ann]: <i>We left at\nnine,</i> I think.",
         "Fish &amp; chips in C:\\New",
     ]
-    assert lines(read_one(VTT), "srt") == ["Fish & chips?\nYes."]
+    assert lines(read_one(VTT), "srt") == ["[Ann]: Fish & chips?\n[Bo]: Yes."]
 
 
 def test_a_reflow_replaces_the_drafts_cues():
     assert lines(read_one(srt((0, 1, "We left"), (1, 2, "at nine."))), reflow=True) == ["We left at nine."]
+
+
+def test_a_label_holds_until_the_next_and_survives_a_reflow():
+    t = read_one(srt((0, 1, "[Ann]: We left"), (1, 2, "at nine."), (2, 3, "[Bo]: No.")))
+    assert said_by(t) == ["Ann"] * 4 + ["Bo"]
+    assert lines(t, reflow=True) == ["[Ann]: We left at nine.", "[Bo]: No."]
+
+
+STYLED = """WEBVTT - Lunch
+X-TIMESTAMP-MAP=LOCAL:00:00:00.000,MPEGTS:900000
+
+STYLE
+::cue(.loud) { color: yellow }
+
+REGION
+id:top
+
+intro
+00:00:01.000 --> 00:00:02.000 region:top
+<c.loud>Fish</c>
+
+NOTE check
+this one
+
+2
+00:00:03.000 --> 00:00:04.000
+chips
+
+"""
+
+
+def test_a_webvtt_file_keeps_its_header_styles_comments_and_identifiers():
+    t = read_one(STYLED)
+    assert t.words == ["Fish", "chips"]
+    assert write(unpack(pack(t)), "vtt") == write(read_one(write(t, "json")), "vtt") == STYLED
+    assert write(t, "srt") == srt((1, 2, "Fish"), (3, 4, "chips"))
+    assert write(apply_changes(t, [Change(1, 2, "")]), "vtt").startswith(STYLED.partition("intro")[0])
+
+
+def test_what_whisper_prints_is_read_without_its_other_messages():
+    t = read_one(
+        "Detecting language\n[00:00.000 --> 00:02.000]  Hi\n[00:02.000 --> 00:04.000]  Bye\ntotal 3 s"
+    )
+    assert timed(t) == [("Hi", 0, 2), ("Bye", 2, 4)]
+
+
+@pytest.mark.parametrize(
+    ("text", "second_line"),
+    [
+        ("昨日の会議で新型のスーパーコンピューターを見た", "スーパー"),
+        ("วันนี้อากาศดีมากพวกเราจึงชวนกันออกไปเดินเล่นที่สวนสาธารณะใกล้บ้านของฉัน", "ไป"),
+    ],
+)
+def test_lines_of_unspaced_scripts_break_where_the_letters_show_an_edge(text, second_line):
+    words, joined = tokens.split_with_joins(text)
+    assert "".join(words[layout.line_break(words, joined) :]).startswith(second_line)
 
 
 def test_new_cues_break_at_sentences_and_lines_at_commas():
