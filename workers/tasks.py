@@ -9,9 +9,9 @@ from dispatcher.services import running
 from dispatcher.services.context import Context, JobRef
 from dispatcher.store.tables import JobKind
 
-PLANS, SLOW = "plans", "slow"
-QUEUE_OF = {JobKind.PLAN_WORKER: PLANS, JobKind.PLAN_PROJECT: PLANS, JobKind.IMPORT: SLOW}
-QUEUES = (PLANS, SLOW)
+PLANS, MODELS, SLOW = "plans", "models", "slow"
+QUEUE_OF = {JobKind.PLAN_WORKER: PLANS, JobKind.PLAN_PROJECT: MODELS, JobKind.IMPORT: SLOW}
+QUEUES = (PLANS, MODELS, SLOW)
 
 BROKER_TIMEOUT_SECONDS = 2
 MEMORY_POLL_SECONDS = 0.004

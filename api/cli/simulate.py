@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from api.cli import files, terminal
+from dispatcher.audio import AUDIO_SUFFIXES
 
 if TYPE_CHECKING:
     from dispatcher.simulation.reference import Reference
@@ -64,7 +65,7 @@ def simulate(
     rows = report.summarise(runs)
     words, errors = (
         sum(len(truth.draft) for truth in references),
-        sum(truth.errors(truth.draft) for truth in references),
+        sum(truth.draft_errors for truth in references),
     )
     if as_json:
         click.echo(
@@ -103,7 +104,13 @@ def read_references(paths: tuple[Path, ...]) -> list["Reference"]:
             if truth := next(
                 (file for name in names if (file := path.parent / f"{name}.ref.txt").is_file()), None
             ):
-                references.append(Reference.of(draft, decode(truth.read_bytes())))
+                beside = (
+                    truth.with_name(truth.name.removesuffix(".ref.txt") + suffix)
+                    for suffix in sorted(AUDIO_SUFFIXES)
+                )
+                references.append(
+                    Reference.of(draft, decode(truth.read_bytes()), next(filter(Path.is_file, beside), None))
+                )
             else:
                 click.echo(f"Left out: {path.name} has no {names[0]}.ref.txt", err=True)
     if not references:

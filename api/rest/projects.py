@@ -19,6 +19,9 @@ class ProjectChangeSchema(Schema):
     name = Name()
     budget_seconds = number(0, MAX_BUDGET_SECONDS)
     batch_seconds = number(1, 3600, metadata=about("Active time per batch. 150 by default."))
+    target_error_rate = number(
+        0, 1, allow_none=True, metadata=about("Stop spending at this many errors per word.")
+    )
     invitation_only = fields.Boolean(metadata=about("Turns the open join link off."))
     style_guide = Text(20_000, allow_none=True, metadata=about("Shown to workers. Null gives the default."))
     consent = Text(20_000, allow_none=True, metadata=about("What workers agree to. Null gives the default."))
@@ -57,6 +60,10 @@ class ProjectSchema(NewProjectSchema):
         lambda project: len(jobs.pending_of(current.context(), project.id)),
         metadata={"type": "integer", "description": "0 when imports and plans are up to date."},
     )
+    error_rate = fields.Float(allow_none=True, metadata=about("Estimated errors per word that remain."))
+    error_rate_low = fields.Float(allow_none=True, metadata=about("With error_rate_high, a 90% interval."))
+    error_rate_high = fields.Float(allow_none=True)
+    samples = fields.Integer(metadata=about("Random segments behind the estimate."))
     created_at = fields.Float()
 
 

@@ -105,7 +105,9 @@ class OfferSchema(Schema):
     paid_seconds = fields.Float(attribute="batch.paid_seconds")
     segments = fields.List(fields.Nested(SegmentSchema))
     retry_after = fields.Float()
-    reason = fields.String(validate=validate.OneOf(["finished", "budget_spent", "paused", "closed"]))
+    reason = fields.String(
+        validate=validate.OneOf(["finished", "budget_spent", "target_reached", "paused", "closed"])
+    )
 
 
 class OfferQuerySchema(Schema):

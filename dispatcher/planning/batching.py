@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dispatcher.planning.pieces import SEGMENT, Segments, running_total
+from dispatcher.planning.pieces import NO_SEGMENTS, Segments, running_total
 
 OVERFILL = 1.5
 FEWEST_SEGMENTS = 4
@@ -29,7 +29,7 @@ def still_free(segments: Segments, taken: NDArray[np.bool_]) -> Segments:
 def merge(plans: Sequence[Segments], taken: NDArray[np.bool_]) -> Segments:
     """The free segments of each plan in turn, leaving out any that overlap an earlier plan's."""
     taken = taken.copy()
-    parts = [np.zeros(0, SEGMENT)]
+    parts = [NO_SEGMENTS]
     for plan in plans:
         for first, end in parts[-1][["first_slot", "end_slot"]].tolist():
             taken[first:end] = True
@@ -41,8 +41,13 @@ def fills(segments: Segments, seconds: float) -> bool:
     return len(segments) >= FEWEST_SEGMENTS and segments["predicted_seconds"].sum() >= OVERFILL * seconds
 
 
-def compose(ranked: Segments, recording: NDArray[np.integer], seconds: float) -> NDArray[np.intp]:
-    """Indices into `ranked`, in the order to work in. `recording` numbers each segment's recording."""
+def compose(
+    ranked: Segments, recording: NDArray[np.integer], seconds: float, pinned: int = 0
+) -> NDArray[np.intp]:
+    """Indices into `ranked`, in the order to work in. `recording` numbers each segment's recording.
+
+    The first `pinned` segments are in the batch whatever their recording.
+    """
     # Look only as far down the ranking as it takes for a few recordings to fill the batch.
     depth = _needed(ranked["predicted_seconds"], seconds)
     while True:
@@ -56,7 +61,7 @@ def compose(ranked: Segments, recording: NDArray[np.integer], seconds: float) ->
             within = np.argsort(np.argsort(fullest)[recording], kind="stable")
             break
         depth += depth // 2 + 1
-    chosen = within[: _needed(ranked["predicted_seconds"][within], seconds)]
+    chosen = np.union1d(np.arange(pinned), within[: _needed(ranked["predicted_seconds"][within], seconds)])
     _, first_seen, group = np.unique(recording[chosen], return_index=True, return_inverse=True)
     return chosen[np.lexsort((ranked["first_slot"][chosen], first_seen[group]))]
 

@@ -1,4 +1,7 @@
-"""One worker's cost model: a Gaussian process over log seconds whose mean starts at the prior."""
+"""A cost model: a Gaussian process over log seconds, whose mean starts at a prior.
+
+The crowd's model starts at 2 + n seconds, and each worker's starts at the crowd's.
+"""
 
 from dataclasses import dataclass
 
@@ -6,63 +9,91 @@ import GPy
 import numpy as np
 from numpy.typing import NDArray
 
-from dispatcher.planning.costs import GRID_AUDIO, GRID_CONFIDENCE, GRID_WORDS, PRIOR, Grid, Prior
+from dispatcher.planning import costs
+from dispatcher.planning.costs import GRID_AUDIO, GRID_ERRORS, GRID_WORDS, Grid
 
 # Fitting is cubic in the answers, so older ones are dropped (section 4.2).
 RECENT_ANSWERS = 300
 # The kernel is fixed, as in the paper: optimising it makes a fit about 15 times as slow.
 SPEED_VARIANCE = 1.0
 SHAPE_VARIANCE = 0.4
-LENGTHSCALES = (1.5, 2.0, 1.5)
+LENGTHSCALES = (1.5, 2.0, 2.0)
+# Practice and fatigue: a worker's speed drifts by this variance over so many answers.
+DRIFT_VARIANCE = 0.03
+DRIFT_ANSWERS = 80
 # A worker's scatter in log seconds is taken to be this, with the weight of so many answers.
 USUAL_SCATTER = 0.4
 USUAL_SCATTER_ANSWERS = 4
 WILD_SCATTERS = 2.5
 SHORTEST_SECONDS = 0.2
 
+Floats = NDArray[np.float64]
+
 
 @dataclass(frozen=True, eq=False)
 class Timings:
     """Answered segments, oldest first."""
 
-    words: NDArray[np.float64]
-    audio_seconds: NDArray[np.float64]
-    confidence: NDArray[np.float64]
-    seconds: NDArray[np.float64]
+    words: Floats
+    audio_seconds: Floats
+    errors: Floats
+    """Expected, as the planner cannot know more."""
+    seconds: Floats
 
 
-def expected_seconds(timings: Timings, prior: Prior = PRIOR) -> Grid:
-    """Fit the model and tabulate its prediction for every kind of segment."""
+class _FixedKernel(GPy.models.GPRegression):
+    """Leaves out the gradients, which only an optimiser needs and which are half the work of a fit."""
+
+    def parameters_changed(self) -> None:
+        self.posterior, _, _ = self.inference_method.inference(self.kern, self.X, self.likelihood, self.Y)
+
+
+def expected_seconds(timings: Timings, prior: Grid) -> Grid:
+    """Fit the model and tabulate its prediction for the next segment, of every kind."""
     if not len(timings.seconds):
-        return prior.grid()
-    model = fit(timings, prior)
-    return (prior.grid() * np.exp(mean_on_grid(model)) * mean_over_median(model)).astype(np.float32)
+        return prior
+    model = fit(timings, costs.look_up(prior, timings.words, timings.audio_seconds, timings.errors))
+    return (prior * times_the_prior(model, GRID_WORDS, GRID_AUDIO, GRID_ERRORS)).astype(np.float32)
 
 
-def features(
-    words: NDArray[np.float64], audio_seconds: NDArray[np.float64], confidence: NDArray[np.float64]
-) -> tuple[NDArray[np.float64], ...]:
-    return np.log1p(words), np.log1p(audio_seconds), confidence
+def features(words: Floats, audio_seconds: Floats, errors: Floats) -> tuple[Floats, ...]:
+    return np.log1p(words), np.log1p(audio_seconds), np.log1p(errors)
 
 
-def fit(timings: Timings, prior: Prior = PRIOR) -> GPy.models.GPRegression:
-    """Regress log(seconds / prior) on a bias, which is the worker's speed, plus an RBF kernel."""
-    x = np.column_stack(features(timings.words, timings.audio_seconds, timings.confidence))[-RECENT_ANSWERS:]
-    y = np.log(np.maximum(timings.seconds, SHORTEST_SECONDS) / prior.seconds(timings.words))[-RECENT_ANSWERS:]
+def fit(timings: Timings, prior_seconds: Floats) -> GPy.models.GPRegression:
+    """Regress log(seconds / prior) on the worker's speed, its drift, and the segment's shape.
+
+    The last input counts answers, so that the next one is at 0.
+    """
+    x = np.column_stack(features(timings.words, timings.audio_seconds, timings.errors))[-RECENT_ANSWERS:]
+    y = np.log(np.maximum(timings.seconds, SHORTEST_SECONDS) / prior_seconds)[-RECENT_ANSWERS:]
     y, scatter = _tame(x, y)
-    kernel = GPy.kern.RBF(3, SHAPE_VARIANCE, LENGTHSCALES, ARD=True) + GPy.kern.Bias(3, SPEED_VARIANCE)
-    return GPy.models.GPRegression(x, y[:, None], kernel, noise_var=scatter**2)
-
-
-def mean_on_grid(model: GPy.models.GPRegression) -> NDArray[np.float64]:
-    """The mean that `model.predict` gives at each grid point, by factoring the RBF kernel by axis."""
-    x, weights = np.asarray(model.X), model.posterior.woodbury_vector[:, 0]
-    words, audio, confidence = (
-        np.exp(-0.5 * ((axis[:, None] - x[:, i]) / LENGTHSCALES[i]) ** 2)
-        for i, axis in enumerate(features(GRID_WORDS, GRID_AUDIO, GRID_CONFIDENCE))
+    kernel = GPy.kern.Add(
+        [
+            GPy.kern.RBF(3, SHAPE_VARIANCE, LENGTHSCALES, ARD=True),
+            GPy.kern.Bias(1, SPEED_VARIANCE),
+            GPy.kern.Exponential(1, DRIFT_VARIANCE, DRIFT_ANSWERS, active_dims=[3]),
+        ]
     )
-    shape = (words[:, None, :] * audio) @ (confidence * weights).T
-    return SHAPE_VARIANCE * shape + SPEED_VARIANCE * weights.sum()
+    x = np.column_stack((x, np.arange(-len(y), 0)))
+    return _FixedKernel(x, y[:, None], kernel, noise_var=scatter**2)
+
+
+def times_the_prior(
+    model: GPy.models.GPRegression, words: Floats, audio_seconds: Floats, errors: Floats
+) -> Floats:
+    """Expected seconds over the prior's, for every combination of the three.
+
+    It has the mean that `model.predict` gives, found by factoring the RBF kernel by axis.
+    """
+    x, weights = np.asarray(model.X), model.posterior.woodbury_vector[:, 0]
+    by_words, by_audio, by_errors = (
+        np.exp(-0.5 * ((axis[:, None] - x[:, i]) / LENGTHSCALES[i]) ** 2)
+        for i, axis in enumerate(features(words, audio_seconds, errors))
+    )
+    shape = (by_words[:, None, :] * by_audio) @ (by_errors * weights).T
+    speed = weights @ (SPEED_VARIANCE + DRIFT_VARIANCE * np.exp(x[:, 3] / DRIFT_ANSWERS))
+    return np.exp(SHAPE_VARIANCE * shape + speed) * mean_over_median(model)
 
 
 def mean_over_median(model: GPy.models.GPRegression) -> float:

@@ -6,16 +6,28 @@ candidate segments that single slots would make, and every slot can still be bou
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from enum import IntEnum
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dispatcher.planning import expected_errors
-
 MAX_WORDS = 20
 MAX_AUDIO_SECONDS = 30.0
 SHORTEST_PAUSE_SECONDS = 0.25
+
+
+class Purpose(IntEnum):
+    """Why a segment is asked."""
+
+    PLANNED = 0
+    CHECK_ALL = 1
+    SAMPLE = 2
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
 
 SEGMENT = np.dtype(
     [
@@ -24,13 +36,14 @@ SEGMENT = np.dtype(
         ("start", "f8"),
         ("end", "f8"),
         ("words", "i4"),
-        ("confidence", "f8"),
         ("expected_errors", "f8"),
         ("predicted_seconds", "f8"),
+        ("purpose", "u1"),
     ]
 )
 Segments = NDArray[Any]
 """An array of `SEGMENT` records."""
+NO_SEGMENTS = np.zeros(0, SEGMENT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +54,6 @@ class Pieces:
     end: NDArray[np.float64]
     words: NDArray[np.int64]
     """1 for a word and 0 for a pause."""
-    doubt: NDArray[np.float64]
-    """1 - confidence, and 0 for a pause."""
     errors: NDArray[np.float64]
     priority: NDArray[np.float64]
     """What one of its errors is worth."""
@@ -55,8 +66,10 @@ class Pieces:
         return len(self.words)
 
     def where(self, keep: NDArray[np.bool_]) -> Self:
-        """The kept pieces. No segment will bridge one that was left out."""
-        index = np.flatnonzero(keep)
+        return self.at(np.flatnonzero(keep))
+
+    def at(self, index: NDArray[np.intp]) -> Self:
+        """The pieces at these rising indices. No segment will bridge one that was left out."""
         kept = {field.name: getattr(self, field.name)[index] for field in fields(self)}
         kept["joins"][1:] &= np.diff(index) == 1
         kept["joins"][:1] = False
@@ -70,6 +83,10 @@ class Pieces:
         """One recording's pieces, all required, and cut only where a phrase begins."""
         opens_phrase = np.isin(self.first_slot, 2 * first_words)
         return replace(self, joins=self.joins & ~opens_phrase, required=np.ones(len(self), bool))
+
+    def with_errors(self, per_slot: NDArray[np.floating]) -> Self:
+        running = running_total(per_slot.astype(np.float64))
+        return replace(self, errors=running[self.end_slot] - running[self.first_slot])
 
     def at_slot(self, offset: int) -> Self:
         return replace(self, first_slot=self.first_slot + offset, end_slot=self.end_slot + offset)
@@ -85,7 +102,6 @@ class Pieces:
         segments["first_slot"], segments["end_slot"] = self.first_slot[first], self.end_slot[end - 1]
         segments["start"], segments["end"] = self.start[first], self.end[end - 1]
         segments["words"] = total(self.words)
-        segments["confidence"] = np.clip(1 - total(self.doubt) / np.maximum(segments["words"], 1), 0, 1)
         segments["expected_errors"] = total(self.errors)
         return segments
 
@@ -110,18 +126,14 @@ def slot_edges(
 def cut_pieces(
     start: NDArray[np.float64],
     end: NDArray[np.float64],
-    confidence: NDArray[np.float64],
     speaker: NDArray[np.integer],
     duration: float = 0.0,
     priority: float = 1.0,
 ) -> Pieces:
-    """The pieces of one recording, from its words."""
+    """The pieces of one recording, from its words. They have no errors yet."""
     slot_start, slot_end = slot_edges(start, end, duration)
     slots = len(slot_start)
     gap_seconds = (slot_end - slot_start)[::2]
-    errors, doubt = np.zeros((2, slots))
-    errors[::2], errors[1::2] = expected_errors.in_gaps(gap_seconds), expected_errors.in_words(confidence)
-    doubt[1::2] = 1 - confidence
 
     opens_piece = np.ones(slots, bool)
     opens_piece[1::2] = gap_seconds[:-1] >= SHORTEST_PAUSE_SECONDS
@@ -135,8 +147,7 @@ def cut_pieces(
         start=slot_start[first_slot],
         end=slot_end[end_slot - 1],
         words=words,
-        doubt=np.add.reduceat(doubt, first_slot),
-        errors=np.add.reduceat(errors, first_slot),
+        errors=np.zeros(len(words)),
         priority=np.full(len(words), float(priority)),
         joins=np.append(False, voice[1:] == voice[:-1]),
         required=np.zeros(len(words), bool),
@@ -149,3 +160,9 @@ def concatenate(parts: Sequence[Pieces]) -> Pieces:
     return Pieces(
         *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Pieces))
     )
+
+
+def indices_between(first: NDArray[np.integer], end: NDArray[np.integer]) -> NDArray[np.intp]:
+    """The ranges' indices, one range after another."""
+    before = running_total(end - first)
+    return np.repeat(first - before[:-1], end - first) + np.arange(before[-1])

@@ -44,9 +44,25 @@ def at_price(utility: Floats, candidates: Candidates, price: float) -> Selection
 def within_budget(utility: Floats, candidates: Candidates, budget_seconds: float) -> Selection:
     """The best segments that fit the budget. `utility` has a value for each piece."""
     running = running_total(utility).astype(np.float64)
+    under, over, _ = _search(running, candidates, budget_seconds)
+    if under is over:
+        return under
+    first, end = _blend(under, over, budget_seconds, len(utility))
+    return _fill(Selection.of(first, end, running, candidates), running, candidates, budget_seconds)
+
+
+def price_for(utility: Floats, candidates: Candidates, budget_seconds: float) -> float:
+    """The λ at which the best segments just use up the budget."""
+    return _search(running_total(utility).astype(np.float64), candidates, budget_seconds)[2]
+
+
+def _search(
+    running: Floats, candidates: Candidates, budget_seconds: float
+) -> tuple[Selection, Selection, float]:
+    """Selections just under and just over the budget, and the price between them."""
     over = _at_price(running, candidates, ALMOST_FREE)
     if over.seconds.sum() <= budget_seconds:
-        return over
+        return over, over, ALMOST_FREE
     under = Selection.of(over.first[:0], over.end[:0], running, candidates)
     bound = over.utility.sum()
     while True:
@@ -54,14 +70,12 @@ def within_budget(utility: Floats, candidates: Candidates, budget_seconds: float
         # fewer passes, and ends at once when all segments are equally good.
         price = (over.utility.sum() - under.utility.sum()) / (over.seconds.sum() - under.seconds.sum())
         if _value(under, price, budget_seconds) >= (1 - SEARCH_GAP) * bound - ALMOST_FREE:
-            break
+            return under, over, price
         found = _at_price(running, candidates, price)
         bound = min(bound, _value(found, price, budget_seconds))
         if _value(found, price, budget_seconds) <= _value(under, price, budget_seconds) + ALMOST_FREE:
-            break
+            return under, over, price
         over, under = (found, under) if found.seconds.sum() > budget_seconds else (over, found)
-    first, end = _blend(under, over, budget_seconds, len(utility))
-    return _fill(Selection.of(first, end, running, candidates), running, candidates, budget_seconds)
 
 
 def _at_price(running: Floats, candidates: Candidates, price: float) -> Selection:

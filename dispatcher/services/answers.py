@@ -1,14 +1,19 @@
 """Taking a worker's answer: it is stored, aligned to the draft and paid in one transaction."""
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import select
 
 from dispatcher.errors import Conflict
+from dispatcher.planning import labels
 from dispatcher.services import claims, drafts, jobs, pay, time_box
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.shown import own_segment
-from dispatcher.store.tables import Answer, Batch, BatchState, Change, JobKind, Source, Worker
+from dispatcher.store.tables import Answer, Batch, BatchState, Change, JobKind, Segment, Source, Worker
+from dispatcher.transcripts import normalising
 from dispatcher.transcripts.changes import changes_from_answer
+from dispatcher.transcripts.transcript import Transcript
 
 MAX_REVISIONS = 100
 
@@ -40,6 +45,11 @@ def submit(
             after=after,
         )
     )
+    counts = normalising.errors_mended(draft, changes)
+    mended = [
+        (change.first_slot, change.end_slot, count) for change, count in zip(changes, counts, strict=True)
+    ]
+    slot_errors = labels.per_slot(mended, segment.first_slot, _slot_seconds(draft, segment))
     sent = {
         "text": text,
         "before": before,
@@ -67,7 +77,9 @@ def submit(
             batch.reported_ms -= earlier[-1].reported_ms
         else:
             worker.answers += 1
+            project.answers += 1
         answer = Answer(segment_id=segment.id, worker_id=worker.id, created_at=now, **sent)
+        answer.slot_errors = slot_errors.astype("<f2").tobytes()
         batch.reported_ms += answer.reported_ms
         worker.seen_at = now
         pay.settle(session, project, worker, batch, now)
@@ -94,3 +106,9 @@ def submit(
             for change in changes
         )
     return batch
+
+
+def _slot_seconds(draft: Transcript, segment: Segment) -> NDArray[np.float64]:
+    words = slice(segment.first_word, segment.end_word)
+    edges = np.r_[segment.start, np.column_stack((draft.start[words], draft.end[words])).ravel(), segment.end]
+    return np.diff(edges)[segment.first_slot % 2 :][: segment.end_slot - segment.first_slot]

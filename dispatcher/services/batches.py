@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import NotFound
-from dispatcher.services import claims, jobs, offers, pay, time_box
+from dispatcher.services import claims, jobs, offers, pay, sampling, time_box
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.shown import ShownSegment, shown_segments
@@ -46,7 +46,7 @@ class Wait:
 class Done:
     status: ClassVar[str] = "done"
     reason: str
-    """finished, budget_spent, paused or closed."""
+    """finished, budget_spent, target_reached, paused or closed."""
 
 
 def lease(context: Context, worker: Worker) -> Work | Wait | Done:
@@ -58,7 +58,7 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
         # Choosing before the lock is taken also loads the plans and drafts, should it need doing again.
         seen = existing(session, Project, worker.project_id)
         box = time_box.next_box(seen) if seen.state == ProjectState.OPEN else None
-        offer = offers.choose(session, seen, worker.id, box) if box else None
+        offer = offers.choose(session, seen, worker.id, box, context.random) if box else None
 
     with context.locked(worker.project_id) as (session, project):
         now = context.clock()
@@ -70,6 +70,8 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
         elif not batch:
             if project.state != ProjectState.OPEN:
                 return Done(project.state)
+            if sampling.target_is_reached(project):
+                return Done("target_reached")
             worker.seen_at = now
             box_now = time_box.next_box(project)
             if box_now is None:
@@ -79,7 +81,7 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
                 box,
                 seen.claims_version,
             ):
-                offer = offers.choose(session, project, worker.id, box_now)
+                offer = offers.choose(session, project, worker.id, box_now, context.random)
             assert offer is not None
             _renew_plans(session, project, worker, offer, now)
             if not offer.segments:
@@ -161,6 +163,8 @@ def _close(
     jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
     if state == BatchState.EXPIRED:
         jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
+    else:
+        jobs.learn_if_due(session, project, now)
 
 
 def _renew_plans(session: Session, project: Project, worker: Worker, offer: offers.Offer, now: float) -> None:

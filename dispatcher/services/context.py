@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import numpy as np
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import NotFound
@@ -26,6 +27,7 @@ class Context:
     database: Database
     media: Path
     clock: Callable[[], float] = time.time
+    random: np.random.Generator = field(default_factory=np.random.default_rng)
     nudge: Callable[[JobRef], None] | None = None
     """Told of each job once its row is committed. Without it, the caller runs the rows inline."""
 

@@ -1,11 +1,15 @@
 """The import job: decode a recording's audio, then open it for planning."""
 
+from sqlalchemy import update
+
 from dispatcher.audio.decoding import decode
+from dispatcher.audio.voicing import voiced_frames
 from dispatcher.errors import Invalid, NotFound
 from dispatcher.services import drafts, jobs, media
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Recording, RecordingState
+from dispatcher.store.tables import Draft, Recording, RecordingState
+from dispatcher.transcripts import vocabulary
 
 # Recognisers put their last words a little past the end of the audio.
 OVERRUN_SECONDS = 2.0
@@ -15,7 +19,8 @@ OVERRUN_SHARE = 0.01
 def import_recording(context: Context, recording_id: str, _version: int) -> None:
     with context.read() as session:
         recording = existing(session, Recording, recording_id)
-        last_word_at = float(drafts.load(session, recording_id).audible_start.max())
+        draft = drafts.load(session, recording_id)
+    last_word_at, recording.language = float(draft.audible_start.max()), vocabulary.language_of(draft)
     if not recording.upload:
         _settle(context, recording)
         return
@@ -27,7 +32,7 @@ def import_recording(context: Context, recording_id: str, _version: int) -> None
     except Invalid as error:
         _settle(context, recording, failure=f"{recording.audio_name}: {error}")
     else:
-        _settle(context, recording, seconds=seconds)
+        _settle(context, recording, seconds=seconds, voiced=voiced_frames(target))
 
 
 def give_up(context: Context, recording_id: str) -> None:
@@ -37,7 +42,11 @@ def give_up(context: Context, recording_id: str) -> None:
 
 
 def _settle(
-    context: Context, seen: Recording, seconds: float | None = None, failure: str | None = None
+    context: Context,
+    seen: Recording,
+    seconds: float | None = None,
+    voiced: bytes | None = None,
+    failure: str | None = None,
 ) -> None:
     target = media.decoded(context, seen)
     try:
@@ -48,9 +57,10 @@ def _settle(
             ):
                 # Another run of this job got here first.
                 return
-            recording.upload, recording.failure = None, failure
+            recording.upload, recording.failure, recording.language = None, failure, seen.language
             if seconds is not None:
                 recording.has_audio, recording.seconds = True, seconds
+                session.execute(update(Draft).where(Draft.recording_id == seen.id).values(voiced=voiced))
             if failure:
                 target.unlink(missing_ok=True)
             if recording.state == RecordingState.IMPORTING:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from dispatcher.services.context import ASKED_JOBS, Context, JobRef
-from dispatcher.store.tables import Job, JobKind, Project, Worker
+from dispatcher.store.tables import Batch, BatchState, Job, JobKind, Plan, Project, Worker
 
 OVERDUE_SECONDS = 10
 ACTIVE_WORKER_SECONDS = 900
+NEW_ANSWERS_SHARE = 0.03
+SLOTS_PER_NEW_ANSWER = 20_000
 
 
 def ask(session: Session, project: Project, kind: JobKind, keys: Iterable[str], now: float) -> None:
@@ -28,13 +30,26 @@ def ask(session: Session, project: Project, kind: JobKind, keys: Iterable[str], 
 
 
 def outdate_plans(session: Session, project: Project, now: float) -> None:
-    """Plan again for the project and whoever is at work. Others get the deep plan when they come back."""
+    """The project's job asks for the workers' plans in its turn."""
     project.generation += 1
     ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
+
+
+def replan_workers(session: Session, project: Project, now: float, everybody: bool) -> None:
+    """For those at work, or only those between batches. Others get the deep plan when they come back."""
     active = select(Worker.id).where(
         Worker.project_id == project.id, Worker.seen_at > now - ACTIVE_WORKER_SECONDS
     )
+    if not everybody:
+        active = active.where(~exists().where(Batch.worker_id == Worker.id, Batch.state == BatchState.OPEN))
     ask(session, project, JobKind.PLAN_WORKER, session.scalars(active), now)
+
+
+def learn_if_due(session: Session, project: Project, now: float) -> None:
+    """Fit the project's models again once there are enough new answers to be worth a pass over the archive."""
+    fitted = session.scalar(select(Plan.answers).where(Plan.owner_id == project.id)) or 0
+    if project.answers - fitted >= max(1, NEW_ANSWERS_SHARE * fitted, project.slots // SLOTS_PER_NEW_ANSWER):
+        ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
 
 
 def pending(session: Session, project_id: str) -> list[JobRef]:

@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.audio.clips import padded
 from dispatcher.planning import batching
-from dispatcher.services import claims, drafts, plan_store
+from dispatcher.planning.pieces import NO_SEGMENTS, Purpose, Segments
+from dispatcher.services import claims, drafts, plan_store, sampling
 from dispatcher.services.access import existing
 from dispatcher.services.time_box import TimeBox
-from dispatcher.store.tables import Plan, Project, Reason, Recording, Segment, new_id
+from dispatcher.store.tables import Plan, Project, Recording, Segment, new_id
 from dispatcher.transcripts.transcript import Transcript
 
 CONTEXT_WORDS = 8
@@ -24,10 +26,12 @@ class Offer:
     own_plan_used_up: bool
     deep_plan_used_up: bool
     too_long: bool
-    """There are free segments, but none that the time box can take."""
+    """If nothing is offered: whether there are free segments, which the time box cannot take."""
 
 
-def choose(session: Session, project: Project, worker_id: str, box: TimeBox) -> Offer:
+def choose(
+    session: Session, project: Project, worker_id: str, box: TimeBox, random: np.random.Generator
+) -> Offer:
     plans = {
         plan.owner_id: plan
         for plan in session.scalars(select(Plan).where(Plan.owner_id.in_([worker_id, project.id])))
@@ -36,18 +40,21 @@ def choose(session: Session, project: Project, worker_id: str, box: TimeBox) -> 
     own_is_stale = bool(own and deep and own.generation < deep.generation)
     taken = claims.taken(session, project)
 
-    usable = [plan_store.segments_of(session, own)] if own and not own_is_stale else []
+    usable = [plan_store.arrays_of(session, own)["segments"]] if own and not own_is_stale else []
     free = batching.merge(usable, taken)
     own_falls_short = not batching.fills(free, box.seconds)
     if deep and (own_falls_short or np.isfinite(box.longest_segment_seconds)):
-        free = batching.merge([free, plan_store.segments_of(session, deep)], taken)
+        free = batching.merge([free, plan_store.arrays_of(session, deep)["segments"]], taken)
     ranked = free[free["predicted_seconds"] <= box.longest_segment_seconds]
 
     segments, spans = [], []
     if len(ranked):
+        sample = _sample(session, project, deep, box, taken, random)
+        if len(sample):
+            ranked = batching.merge([sample, ranked], taken)
         ids, first_slots = drafts.numbering(session, project)
         owner = np.searchsorted(first_slots, ranked["first_slot"], "right") - 1
-        for position, index in enumerate(batching.compose(ranked, owner, box.seconds)):
+        for position, index in enumerate(batching.compose(ranked, owner, box.seconds, len(sample))):
             recording = existing(session, Recording, ids[owner[index]])
             segments.append(_segment(recording, drafts.load(session, recording.id), ranked[index], position))
             spans.append((ranked[index]["first_slot"], ranked[index]["end_slot"]))
@@ -60,8 +67,26 @@ def choose(session: Session, project: Project, worker_id: str, box: TimeBox) -> 
         spans,
         own_plan_used_up=own_is_stale or (own_falls_short and outdated(own)),
         deep_plan_used_up=not batching.fills(free, box.seconds) and outdated(deep),
-        too_long=len(free) > len(ranked),
+        too_long=bool(len(free)),
     )
+
+
+def _sample(
+    session: Session,
+    project: Project,
+    deep: Plan | None,
+    box: TimeBox,
+    taken: NDArray[np.bool_],
+    random: np.random.Generator,
+) -> Segments:
+    """Now and then, one segment from a random place."""
+    samples = (
+        batching.still_free(plan_store.arrays_of(session, deep)["samples"], taken) if deep else NO_SEGMENTS
+    )
+    if not len(samples) or np.isfinite(box.longest_segment_seconds):
+        return NO_SEGMENTS
+    chance = sampling.chance_of_sample(project, box.seconds, samples["predicted_seconds"].mean())
+    return samples[: int(random.random() < chance)]
 
 
 def _segment(recording: Recording, draft: Transcript, planned: np.void, position: int) -> Segment:
@@ -69,12 +94,11 @@ def _segment(recording: Recording, draft: Transcript, planned: np.void, position
         id=new_id(),
         recording_id=recording.id,
         position=position,
-        reason=Reason.CHECK_ALL if recording.check_all else Reason.PLANNED,
+        reason=Purpose(planned["purpose"]).label,
         first_slot=int(planned["first_slot"]) - recording.first_slot,
         end_slot=int(planned["end_slot"]) - recording.first_slot,
         start=float(planned["start"]),
         end=float(planned["end"]),
-        confidence=float(planned["confidence"]),
         expected_errors=float(planned["expected_errors"]),
         predicted_seconds=float(planned["predicted_seconds"]),
     )

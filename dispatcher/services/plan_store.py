@@ -2,48 +2,47 @@
 
 import io
 import threading
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
+from numpy.typing import NDArray
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from dispatcher.planning.pieces import Segments
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Plan, Project
 
-CACHED_SEGMENTS = 500_000
+CACHED_BYTES = 64 << 20
+
+Arrays = dict[str, NDArray[Any]]
+"""Every plan has `segments`. The deep plan also has `samples`, each slot's `errors` and the crowd's `grid`."""
 
 
-def save(
-    context: Context,
-    seen: Project,
-    owner_id: str,
-    version: int,
-    segments: Segments,
-    answers: int = 0,
-    curve: Sequence[tuple[float, float]] = (),
-) -> None:
-    """`seen` is the project as it stood when planning began."""
-    packed = io.BytesIO()
-    np.save(packed, segments, allow_pickle=False)
-    with context.locked(seen.id) as (session, _):
-        plan = session.get(Plan, owner_id) or Plan(owner_id=owner_id, project_id=seen.id, version=0)
-        if plan.version < version:
-            plan.version, plan.generation, plan.claims_version = version, seen.generation, seen.claims_version
-            plan.segments, plan.answers, plan.curve = packed.getvalue(), answers, list(curve)
-            session.add(plan)
+def packed(**arrays: Any) -> bytes:
+    file = io.BytesIO()
+    np.savez(file, allow_pickle=False, **arrays)
+    return file.getvalue()
+
+
+def save(session: Session, project: Project, owner_id: str, version: int, **columns: Any) -> None:
+    """The caller holds the project's lock."""
+    plan = session.get(Plan, owner_id) or Plan(owner_id=owner_id, project_id=project.id, version=0)
+    if plan.version < version:
+        for name, value in (columns | {"version": version}).items():
+            setattr(plan, name, value)
+        session.add(plan)
 
 
 @cached(
-    LRUCache(CACHED_SEGMENTS, getsizeof=lambda segments: len(segments) + 1),
+    LRUCache(CACHED_BYTES, getsizeof=lambda arrays: sum(array.nbytes for array in arrays.values()) + 1000),
     key=lambda _, plan: (plan.owner_id, plan.version),
     lock=threading.Lock(),
 )
-def segments_of(session: Session, plan: Plan) -> Segments:
-    packed = session.execute(select(Plan.segments).where(Plan.owner_id == plan.owner_id)).scalar_one()
-    return np.load(io.BytesIO(packed), allow_pickle=False)
+def arrays_of(session: Session, plan: Plan) -> Arrays:
+    stored = session.execute(select(Plan.arrays).where(Plan.owner_id == plan.owner_id)).scalar_one()
+    with np.load(io.BytesIO(stored), allow_pickle=False) as arrays:
+        return dict(arrays)
 
 
 def budget_curve(context: Context, project_id: str) -> list[list[float]]:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dispatcher.planning import expected_errors, plans
+from dispatcher.planning import error_model, plans
 from dispatcher.planning.costs import PRIOR
-from dispatcher.planning.pieces import Pieces, concatenate, cut_pieces, running_total
+from dispatcher.planning.pieces import Pieces, concatenate, running_total
+from dispatcher.services import describing
+from dispatcher.transcripts import vocabulary
 from dispatcher.transcripts.transcript import Transcript
 
 
@@ -23,9 +25,10 @@ class PlannedSegment(NamedTuple):
     expected_errors: float
 
 
-def pieces_of(draft: Transcript, duration: float = 0.0, priority: float = 1.0) -> Pieces:
-    confidence = expected_errors.known_confidence(draft.confidence, draft.segment_confidence)
-    return cut_pieces(draft.start, draft.end, confidence, draft.speaker, duration, priority)
+def pieces_of(draft: Transcript) -> Pieces:
+    """With the errors that the priors expect."""
+    described = error_model.describe(describing.words_of(draft, vocabulary.language_of(draft)))
+    return describing.pieces_of(draft).with_errors(described.prior_errors())
 
 
 def end_to_end(drafts: Sequence[Transcript]) -> tuple[Pieces, NDArray[np.int64]]:

@@ -1,79 +1,123 @@
-"""The planning jobs: one worker's plan after each batch, and the project's deep plan behind it."""
+"""The planning jobs: the project's models and deep plan, and one worker's plan after each batch."""
 
 import threading
 
 import numpy as np
 from cachetools import LRUCache, cached
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from dispatcher.planning import cost_model, plans
+from dispatcher.planning import batching, cost_model, plans, remaining
 from dispatcher.planning.costs import PRIOR
-from dispatcher.planning.pieces import SEGMENT, Pieces, concatenate, cut_pieces
-from dispatcher.services import claims, drafts, plan_store, preview
+from dispatcher.planning.pieces import NO_SEGMENTS, Pieces, concatenate, cut_pieces
+from dispatcher.services import claims, describing, drafts, jobs, learning, plan_store
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.time_box import GRACE_SECONDS
-from dispatcher.store.tables import Answer, Project, Recording, RecordingState, Segment, Worker
+from dispatcher.store.tables import Answer, Plan, Project, Recording, RecordingState, Segment, Worker
+from dispatcher.transcripts import normalising, vocabulary
 from dispatcher.transcripts.phrases import phrase_bounds
 
 WORKER_PLAN_SEGMENTS = 400
 DEEP_PLAN_SEGMENTS = 50_000
-CACHED_PIECES = 3_000_000
-
-
-def plan_worker(context: Context, worker_id: str, version: int) -> None:
-    with context.read() as session:
-        worker = existing(session, Worker, worker_id)
-        project = existing(session, Project, worker.project_id)
-        pieces, answered = open_pieces(session, project), timings(session, worker_id)
-    segments = np.zeros(0, SEGMENT)
-    if pieces:
-        segments = plans.plan(pieces, cost_model.expected_seconds(answered), _budget(project), GRACE_SECONDS)
-    plan_store.save(context, project, worker_id, version, segments[:WORKER_PLAN_SEGMENTS], worker.answers)
+CACHED_PIECES = 1_800_000
 
 
 def plan_project(context: Context, project_id: str, version: int) -> None:
     with context.read() as session:
-        project = existing(session, Project, project_id)
-        pieces = open_pieces(session, project)
-    segments, curve = np.zeros(0, SEGMENT), []
-    if pieces:
-        segments = plans.plan(pieces, PRIOR.grid(), _budget(project), GRACE_SECONDS)
-        curve = plans.budget_curve(pieces, PRIOR.grid())
-    plan_store.save(context, project, project_id, version, segments[:DEEP_PLAN_SEGMENTS], curve=curve)
+        seen = existing(session, Project, project_id)
+        recordings = _ready(session, seen)
+        survey = learning.survey(session, seen, recordings)
+        pieces, taken = _all_pieces(session, seen), claims.taken(session, seen)
+        answered = timings(session, Worker.project_id == project_id)
+    grid = cost_model.expected_seconds(answered, PRIOR.grid())
+    segments, samples, curve = NO_SEGMENTS, NO_SEGMENTS, []
+    if pieces and (pieces := pieces.with_errors(survey.errors).outside(taken[: seen.slots])):
+        segments = plans.plan(pieces, grid, _budget(seen), GRACE_SECONDS)[:DEEP_PLAN_SEGMENTS]
+        samples = remaining.samples(pieces, grid, context.random)
+        curve = plans.budget_curve(pieces, grid, GRACE_SECONDS)
+    arrays = plan_store.packed(
+        segments=segments, samples=samples, errors=survey.errors.astype("f2"), grid=grid
+    )
+    words = sum(recording.words for recording in recordings)
+
+    with context.locked(project_id) as (session, project):
+        before = session.get(Plan, project_id)
+        if before and before.version >= version:
+            return
+        # Whoever has a batch open gets a new plan when they return it. That is soon enough for a new model.
+        everybody = not before or before.generation != seen.generation
+        plan_store.save(
+            session,
+            project,
+            project_id,
+            version,
+            arrays=arrays,
+            curve=curve,
+            generation=seen.generation,
+            claims_version=seen.claims_version,
+            answers=seen.answers,
+        )
+        rates = [min(errors / words, 1.0) if words else None for errors in survey.remaining]
+        project.error_rate, project.error_rate_low, project.error_rate_high = rates
+        project.samples = survey.samples
+        jobs.replan_workers(session, project, context.clock(), everybody)
 
 
-def timings(session: Session, worker_id: str) -> cost_model.Timings:
+def plan_worker(context: Context, worker_id: str, version: int) -> None:
+    segments = NO_SEGMENTS
+    with context.read() as session:
+        worker = existing(session, Worker, worker_id)
+        deep = session.get(Plan, worker.project_id)
+        seen = existing(session, Project, worker.project_id)
+        if deep and (pieces := _scored_pieces(session, seen, deep)):
+            shared, taken = plan_store.arrays_of(session, deep), claims.taken(session, seen)
+            grid = cost_model.expected_seconds(
+                timings(session, Answer.worker_id == worker_id), shared["grid"]
+            )
+            free = batching.still_free(shared["segments"], taken)
+            segments = plans.plan_head(pieces, taken, free, grid, _budget(seen), GRACE_SECONDS)
+    arrays = plan_store.packed(segments=segments[:WORKER_PLAN_SEGMENTS])
+    with context.locked(seen.id) as (session, project):
+        plan_store.save(
+            session,
+            project,
+            worker_id,
+            version,
+            arrays=arrays,
+            generation=deep.generation if deep else 0,
+            claims_version=seen.claims_version,
+            answers=worker.answers,
+        )
+
+
+def timings(session: Session, whose: ColumnElement[bool]) -> cost_model.Timings:
     recent = (
         select(
             Segment.end_slot // 2 - Segment.first_slot // 2,
             Segment.end - Segment.start,
-            Segment.confidence,
+            Segment.expected_errors,
             Answer.reported_ms,
         )
-        .join(Answer)
-        .where(Answer.worker_id == worker_id, ~Answer.replaced)
+        .join_from(Answer, Segment)
+        .join(Worker, Answer.worker_id == Worker.id)
+        .where(whose, ~Answer.replaced)
         .order_by(Answer.id.desc())
         .limit(cost_model.RECENT_ANSWERS)
     )
     rows = np.array([tuple(row) for row in session.execute(recent)], np.float64).reshape(-1, 4)
-    words, audio_seconds, confidence, reported_ms = rows[::-1].T
-    return cost_model.Timings(words, audio_seconds, confidence, reported_ms / 1000)
-
-
-def open_pieces(session: Session, project: Project) -> Pieces | None:
-    pieces = _all_pieces(session, project)
-    return pieces.outside(claims.taken(session, project)) if pieces else None
+    words, audio_seconds, errors, reported_ms = rows[::-1].T
+    return cost_model.Timings(words, audio_seconds, errors, reported_ms / 1000)
 
 
 def warm_up() -> None:
-    """Compile the kernels and load GPy's, so that the first real plan is as quick as the rest."""
+    """Compile the kernels and load the word lists, so that the first real plan is as quick as the rest."""
     start = np.arange(40.0)
-    pieces = cut_pieces(start, start + 0.5, np.linspace(0, 1, 40), np.zeros(40, np.int32))
-    grid = cost_model.expected_seconds(cost_model.Timings(*np.ones((4, 2))))
+    pieces = cut_pieces(start, start + 0.5, np.zeros(40, np.int32)).with_errors(np.linspace(0, 1, 81))
+    grid = cost_model.expected_seconds(cost_model.Timings(*np.ones((4, 2))), PRIOR.grid())
     plans.plan(pieces, grid, 7.5)
-    plans.plan(pieces.in_whole_phrases(np.arange(0, 40, 10)), grid, 7.5)
+    vocabulary.zipf("warm", "en")
+    normalising.errors_between("warm", "up")
 
 
 def _budget(project: Project) -> float:
@@ -81,22 +125,41 @@ def _budget(project: Project) -> float:
     return max(project.free_ms / 1000, 2 * project.batch_seconds, GRACE_SECONDS)
 
 
-@cached(
-    LRUCache(CACHED_PIECES, getsizeof=lambda pieces: len(pieces or ()) + 1),
-    key=lambda _, project: (project.id, project.generation),
-    lock=threading.Lock(),
-)
-def _all_pieces(session: Session, project: Project) -> Pieces | None:
-    ready = select(Recording).where(
+def _ready(session: Session, project: Project) -> list[Recording]:
+    query = select(Recording).where(
         Recording.project_id == project.id,
         Recording.state == RecordingState.READY,
         Recording.first_slot < project.slots,
     )
+    return list(session.scalars(query.order_by(Recording.first_slot)))
+
+
+def _size(pieces: Pieces | None) -> int:
+    return len(pieces or ()) + 1
+
+
+@cached(
+    LRUCache(CACHED_PIECES, _size),
+    key=lambda _, project: (project.id, project.generation),
+    lock=threading.Lock(),
+)
+def _all_pieces(session: Session, project: Project) -> Pieces | None:
     parts = []
-    for recording in session.scalars(ready.order_by(Recording.first_slot)).all():
+    for recording in _ready(session, project):
         draft = drafts.load(session, recording.id)
-        pieces = preview.pieces_of(draft, recording.seconds, recording.priority)
+        pieces = describing.pieces_of(draft, recording.seconds, recording.priority)
         if recording.check_all:
             pieces = pieces.in_whole_phrases(phrase_bounds(draft)[:-1])
         parts.append(pieces.at_slot(recording.first_slot))
     return concatenate(parts) if parts else None
+
+
+@cached(
+    LRUCache(CACHED_PIECES, _size),
+    key=lambda _, project, deep: (project.id, project.generation, deep.version),
+    lock=threading.Lock(),
+)
+def _scored_pieces(session: Session, project: Project, deep: Plan) -> Pieces | None:
+    pieces, errors = _all_pieces(session, project), plan_store.arrays_of(session, deep)["errors"]
+    # A recording that is newer than the deep plan has no errors until the next one.
+    return pieces.with_errors(np.pad(errors, (0, max(project.slots - len(errors), 0)))) if pieces else None

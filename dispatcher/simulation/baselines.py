@@ -4,22 +4,23 @@ They keep the paper's utility (1 - confidence, and nothing for a pause) and its 
 back. They share Earmark's segmenter and its Gaussian process.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dispatcher.planning import cost_model, costs, plans
 from dispatcher.planning.costs import PRIOR, Grid, Prior
-from dispatcher.planning.expected_errors import known_confidence
-from dispatcher.planning.pieces import MAX_WORDS, Pieces, running_total
-from dispatcher.services import claims, plan_store, preview, replanning
+from dispatcher.planning.pieces import MAX_WORDS, Pieces, Segments, concatenate, running_total
+from dispatcher.services import claims, describing, plan_store, replanning
 from dispatcher.simulation.people import Person
-from dispatcher.simulation.stage import Planner, Stage
-from dispatcher.store.tables import Worker
+from dispatcher.simulation.stage import Cast, Planner, Stage
+from dispatcher.store.tables import Answer, Worker
+from dispatcher.transcripts.transcript import Transcript
 
 BLOCK_WORDS = 10
+UNKNOWN_DOUBT = 0.1
 NAIVE_PRIOR = Prior(overhead_seconds=0.0)
 
 
@@ -30,7 +31,7 @@ class Blocks:
     by_confidence: bool
     enrolment_share: float = 0.0
 
-    def planner(self, stage: Stage, cast: Mapping[Worker, Person], enrolment_seconds: float) -> Planner:
+    def planner(self, stage: Stage, cast: Cast, enrolment_seconds: float) -> Planner:
         pieces = _paper_pieces(stage)
         words_before = running_total(pieces.words)[:-1]
         words_in_run = words_before - np.maximum.accumulate(np.where(pieces.joins, 0, words_before))
@@ -39,7 +40,7 @@ class Blocks:
         blocks["predicted_seconds"] = costs.predict(PRIOR.grid(), blocks)
         if self.by_confidence:
             blocks = blocks[np.argsort(-blocks["expected_errors"], kind="stable")]
-        plan_store.save(stage.context, stage.project(), stage.project_id, 1, blocks)
+        _publish(stage, stage.project_id, 1, blocks)
         return lambda _worker: None
 
 
@@ -52,7 +53,7 @@ class Segmented:
     prior: Prior = PRIOR
     enrolment_share: float = 0.0
 
-    def planner(self, stage: Stage, cast: Mapping[Worker, Person], enrolment_seconds: float) -> Planner:
+    def planner(self, stage: Stage, cast: Cast, enrolment_seconds: float) -> Planner:
         pieces, versions, planned = _paper_pieces(stage), count(1), set()
         grids = {
             worker.id: _enrol(stage, person, enrolment_seconds / len(cast), self.prior)
@@ -68,21 +69,35 @@ class Segmented:
                 taken = claims.taken(session, project)
                 if self.learns:
                     grids[worker.id] = cost_model.expected_seconds(
-                        replanning.timings(session, worker.id), self.prior
+                        replanning.timings(session, Answer.worker_id == worker.id), self.prior.grid()
                     )
             position = np.flatnonzero(taken).max(initial=-1) + 1 if self.replans else 0
             ahead = pieces.where(pieces.first_slot >= position)
             segments = plans.plan(ahead, grids[worker.id], project.free_ms / 1000)
-            plan_store.save(
-                stage.context, project, worker.id, next(versions), np.sort(segments, order="first_slot")
-            )
+            _publish(stage, worker.id, next(versions), np.sort(segments, order="first_slot"))
 
         return replan
 
 
+def _publish(stage: Stage, owner_id: str, version: int, segments: Segments) -> None:
+    arrays = plan_store.packed(segments=segments, samples=segments[:0])
+    with stage.context.locked(stage.project_id) as (session, project):
+        seen = {"generation": project.generation, "claims_version": project.claims_version}
+        plan_store.save(session, project, owner_id, version, arrays=arrays, **seen)
+
+
+def _doubt(draft: Transcript) -> NDArray[np.float64]:
+    return np.nan_to_num(1 - draft.confidence, nan=UNKNOWN_DOUBT)
+
+
 def _paper_pieces(stage: Stage) -> Pieces:
-    pieces, _ = preview.end_to_end([truth.draft for truth in stage.references.values()])
-    return replace(pieces, errors=pieces.doubt)
+    parts, first_slot = [], 0
+    for truth in stage.references.values():
+        errors = np.zeros(2 * len(truth.draft) + 1)
+        errors[1::2] = _doubt(truth.draft)
+        parts.append(describing.pieces_of(truth.draft).with_errors(errors).at_slot(first_slot))
+        first_slot += len(errors)
+    return concatenate(parts)
 
 
 def _enrol(stage: Stage, person: Person, seconds: float, prior: Prior) -> Grid:
@@ -95,7 +110,6 @@ def _enrol(stage: Stage, person: Person, seconds: float, prior: Prior) -> Grid:
         end = min(len(draft), first + int(stage.random.integers(1, MAX_WORDS + 1)))
         start, stop = draft.start[first], draft.end[first:end].max()
         _, took = person.answer(draft.text(first, end), truth.heard(start, stop), stop - start, stage.random)
-        confidence = known_confidence(draft.confidence[first:end], draft.segment_confidence[first:end])
-        rows.append((end - first, stop - start, confidence.mean(), took))
+        rows.append((end - first, stop - start, _doubt(draft)[first:end].sum(), took))
         seconds -= took
-    return cost_model.expected_seconds(cost_model.Timings(*np.reshape(rows, (-1, 4)).T), prior)
+    return cost_model.expected_seconds(cost_model.Timings(*np.reshape(rows, (-1, 4)).T), prior.grid())

@@ -1,9 +1,11 @@
 """Policies side by side: the same drafts, budget and people for each."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from dispatcher.services.jobs import pending_of
 from dispatcher.simulation import people
 from dispatcher.simulation.baselines import NAIVE_PRIOR, Blocks, Segmented
 from dispatcher.simulation.reference import Reference
-from dispatcher.simulation.stage import Stage
+from dispatcher.simulation.stage import Cast, Stage
 from dispatcher.store.tables import JobKind
 
 EARMARK, PAPER = "earmark", "paper"
@@ -37,36 +39,40 @@ class Trial:
     workers: int = 1
     habit: str | None = None
     noise_variance: float = people.PAPER_NOISE_VARIANCE
+    checkpoints: int = 12
 
     def run(self, policy: str, seed: int) -> list[tuple[float, int]]:
-        """(seconds spent, errors removed) after each batch. The seed picks the people and the order."""
-        baseline, random = POLICIES[policy], np.random.default_rng(seed)
-        references = [self.references[index] for index in random.permutation(len(self.references))]
-        crowd = people.crowd(self.workers, self.habit, self.noise_variance, random)
+        """(seconds spent, errors removed) at each checkpoint."""
+        baseline = POLICIES[policy]
         enrolment_seconds = self.budget_seconds * (baseline.enrolment_share if baseline else 0)
-        with tempfile.TemporaryDirectory() as folder:
-            context = Context.open(Path(folder), durable=False)
-            try:
-                stage = _set_stage(context, references, self.budget_seconds - enrolment_seconds, random)
-                cast = stage.join(crowd)
-                stage.play(
-                    cast, baseline.planner(stage, cast, enrolment_seconds) if baseline else stage.run_jobs
-                )
-            finally:
-                context.database.close()
+        with self.staged(seed, self.budget_seconds - enrolment_seconds) as (stage, cast):
+            stage.play(cast, baseline.planner(stage, cast, enrolment_seconds) if baseline else stage.run_jobs)
         return [(enrolment_seconds + seconds, removed) for seconds, removed in stage.curve]
 
+    @contextmanager
+    def staged(self, seed: int, budget_seconds: float, **settings: Any) -> Iterator[tuple[Stage, Cast]]:
+        """A project with its drafts imported and nothing planned. The seed picks the people and the order."""
+        random = np.random.default_rng(seed)
+        references = [self.references[index] for index in random.permutation(len(self.references))]
+        crowd = people.crowd(self.workers, self.habit, self.noise_variance, random)
+        with tempfile.TemporaryDirectory() as folder:
+            context = Context.open(Path(folder), durable=False)
+            with closing(context.database):
+                owner = access.admin(context)
+                project = projects.create(
+                    context, owner, "simulation", budget_seconds, external_audio=True, **settings
+                )
+                stage = Stage(context, project.id, {truth.draft.name: truth for truth in references}, random)
+                stage.checkpoint_seconds = self.budget_seconds / self.checkpoints
+                _import(stage)
+                yield stage, stage.join(crowd)
 
-def _set_stage(
-    context: Context, references: Sequence[Reference], budget_seconds: float, random: np.random.Generator
-) -> Stage:
-    project = projects.create(
-        context, access.admin(context), "simulation", budget_seconds, external_audio=True
-    )
-    stage = Stage(context, project.id, {truth.draft.name: truth for truth in references}, random)
-    for truth in references:
-        recordings.add_transcripts(stage.context, project.id, [truth.draft])
-    for job in pending_of(context, project.id):
+
+def _import(stage: Stage) -> None:
+    for truth in stage.references.values():
+        with truth.audio.open("rb") if truth.audio else nullcontext() as stream:
+            audio = recordings.Upload("audio", stream) if stream else None
+            recordings.add_transcripts(stage.context, stage.project_id, [truth.draft], audio)
+    for job in pending_of(stage.context, stage.project_id):
         if job.kind == JobKind.IMPORT:
             running.run(stage.context, job)
-    return stage

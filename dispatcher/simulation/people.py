@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from dispatcher.simulation.reference import keys, scored_words
-from dispatcher.transcripts import tokens
+from dispatcher.transcripts import normalising, tokens
 
 PAPER_NOISE_VARIANCE = 0.01
 SPEED_SCATTER = 0.25
@@ -41,13 +40,12 @@ class Person:
         self, shown: str, heard: list[str], audio_seconds: float, random: np.random.Generator
     ) -> tuple[str, float]:
         """The text and the seconds that it took."""
-        habit, drafted = self.habit, tokens.split(shown.replace("-", " "))
-        scored = scored_words(drafted)
-        edits = Levenshtein.editops([key for _, key in scored], keys(heard))
+        habit, (drafted, keys) = self.habit, normalising.spoken(shown)
+        edits = Levenshtein.editops(keys, tokens.comparable(heard))
         typed = list(heard)
         if habit.keeps_draft:
             for i, j, size in edits.as_matching_blocks():
-                typed[j : j + size] = [drafted[index] for index, _ in scored[i : i + size]]
+                typed[j : j + size] = drafted[i : i + size]
         text = shown if habit.keeps_draft and not edits else tokens.join(typed, tokens.usual_joins(typed))
         seconds = (
             habit.overhead_seconds

@@ -1,7 +1,9 @@
 """What was really said. Only the simulator has this; the product never sees it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -9,21 +11,8 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from dispatcher.planning.pieces import slot_edges
-from dispatcher.transcripts import tokens
+from dispatcher.transcripts import normalising
 from dispatcher.transcripts.transcript import Transcript
-
-
-def scored_words(words: list[str]) -> list[tuple[int, str]]:
-    """(index of the word, key) for what counts as said. Hyphenated words count as their parts."""
-    parts = [
-        (index, part) for index, word in enumerate(words) for part in tokens.split(word.replace("-", " "))
-    ]
-    keys = tokens.comparable([part for _, part in parts])
-    return [(index, key) for (index, _), key in zip(parts, keys, strict=True) if key]
-
-
-def keys(words: list[str]) -> list[str]:
-    return [key for _, key in scored_words(words)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,19 +21,19 @@ class Reference:
 
     draft: Transcript
     words: list[str]
-    keys: list[str]
     times: NDArray[np.float64]
+    audio: Path | None = None
 
     @classmethod
-    def of(cls, draft: Transcript, text: str) -> Self:
-        words = tokens.split(text.replace("-", " "))
-        true, drafted = scored_words(words), scored_words(draft.words)
-        true_keys = [key for _, key in true]
-        owner = np.array([index for index, _ in drafted], np.intp)
+    def of(cls, draft: Transcript, text: str, audio: Path | None = None) -> Self:
+        words, keys = normalising.spoken(text)
+        parts = {word: normalising.spoken(word)[1] for word in set(draft.words)}
+        owner = np.repeat(np.arange(len(draft)), [len(parts[word]) for word in draft.words])
         slot_start, slot_end = slot_edges(draft.start, draft.end, 0.0)
         middle = ((draft.start + draft.end) / 2)[owner]
-        times = np.empty(len(true))
-        opcodes = Levenshtein.opcodes([key for _, key in drafted], true_keys, score_hint=len(true) // 8)
+        times = np.empty(len(words))
+        drafted = [key for word in draft.words for key in parts[word]]
+        opcodes = Levenshtein.opcodes(drafted, keys, score_hint=len(keys) // 8)
         for _, group in groupby(opcodes, lambda opcode: opcode.tag == "equal"):
             block = list(group)
             i, end_i, j, end_j = (
@@ -63,10 +52,14 @@ class Reference:
                 since = slot_start[2 * owner[i]] if i < len(owner) else slot_start[-1]
                 until = slot_end[2 * owner[end_i]] if end_i < len(owner) else slot_end[-1]
             times[j:end_j] = np.linspace(since, max(since, until), 2 * (end_j - j) + 1)[1::2]
-        return cls(draft, [words[index] for index, _ in true], true_keys, times)
+        return cls(draft, words, times, audio)
 
     def heard(self, start: float, end: float) -> list[str]:
         return [self.words[index] for index in np.flatnonzero((self.times >= start) & (self.times < end))]
 
     def errors(self, transcript: Transcript) -> int:
-        return Levenshtein.distance(keys(transcript.words), self.keys, score_hint=len(self.keys) // 8)
+        return normalising.errors_between(transcript.text(), " ".join(self.words))
+
+    @cached_property
+    def draft_errors(self) -> int:
+        return self.errors(self.draft)

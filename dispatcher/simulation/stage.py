@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from dispatcher.services import answers, batches, corrections, crowd, running
+from dispatcher.services import answers, batches, corrections, crowd, recordings, running
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.simulation.people import Person
 from dispatcher.simulation.reference import Reference
 from dispatcher.store.tables import Project, Worker
 
+Cast = Mapping[Worker, Person]
 Planner = Callable[[Worker], None]
 """Called when a worker arrives, returns a batch or is told to wait."""
 
@@ -25,13 +26,16 @@ class Stage:
     """By the recording's name."""
     random: np.random.Generator
     now: float = 0.0
+    checkpoint_seconds: float = 0.0
+    """Scoring is slow, so it is done only after so much more has been spent, and at the end."""
     curve: list[tuple[float, int]] = field(default_factory=lambda: [(0.0, 0)])
-    """(seconds spent, errors removed) after each batch."""
-    _removed: dict[str, int] = field(default_factory=dict)
+    """(seconds spent, errors removed)."""
 
     def __post_init__(self) -> None:
-        self.context = replace(self.context, clock=lambda: self.now, nudge=None)
-        self._drafted = {name: truth.errors(truth.draft) for name, truth in self.references.items()}
+        self.context = replace(
+            self.context, clock=lambda: self.now, random=self.random.spawn(1)[0], nudge=None
+        )
+        self._drafted = sum(truth.draft_errors for truth in self.references.values())
 
     def project(self) -> Project:
         with self.context.read() as session:
@@ -47,7 +51,7 @@ class Stage:
             crowd.join(self.context, code, f"simulated-{n}")[0]: person for n, person in enumerate(people, 1)
         }
 
-    def play(self, cast: Mapping[Worker, Person], planner: Planner) -> None:
+    def play(self, cast: Cast, planner: Planner) -> None:
         """Let everybody work, side by side, until each has been told that there is no more."""
         shifts = [self._shift(worker, person, planner) for worker, person in cast.items()]
         waking = [(self.now, index) for index in range(len(shifts))]
@@ -55,6 +59,14 @@ class Stage:
             self.now, index = heapq.heappop(waking)
             if (seconds := next(shifts[index], None)) is not None:
                 heapq.heappush(waking, (self.now + seconds, index))
+        self._score()
+
+    def _score(self) -> None:
+        left = sum(
+            self.references[recording.name].errors(corrections.transcript(self.context, recording))
+            for recording in recordings.every(self.context, self.project_id)
+        )
+        self.curve.append((self.project().spent_seconds, self._drafted - left))
 
     def _shift(self, worker: Worker, person: Person, planner: Planner) -> Iterator[float]:
         """One person's work. Yields the seconds that pass."""
@@ -80,9 +92,5 @@ class Stage:
                 yield seconds
                 answers.submit(self.context, worker, segment.id, text, seconds)
             batches.give_back(self.context, worker, offer.batch.id)
-            for name, recording in {
-                shown.recording.name: shown.recording for shown in offer.segments
-            }.items():
-                left = self.references[name].errors(corrections.transcript(self.context, recording))
-                self._removed[name] = self._drafted[name] - left
-            self.curve.append((self.project().spent_seconds, sum(self._removed.values())))
+            if self.project().spent_seconds >= self.curve[-1][0] + self.checkpoint_seconds:
+                self._score()

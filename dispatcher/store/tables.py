@@ -87,6 +87,15 @@ class Project(Base):
     generation: Mapped[Count]
     """Rises with every event that outdates all plans."""
     claims_version: Mapped[Count]
+    answers: Mapped[Count]
+
+    target_error_rate: Mapped[float | None]
+    error_rate: Mapped[float | None]
+    """The errors per word that are estimated to remain, between the two bounds below."""
+    error_rate_low: Mapped[float | None]
+    error_rate_high: Mapped[float | None]
+    samples: Mapped[Count]
+    """How many random segments that estimate rests on."""
 
     @property
     def free_ms(self) -> int:
@@ -128,6 +137,8 @@ class Recording(Base):
     seconds: Mapped[float]
     draft_name: Mapped[str]
     """What the requester called the draft file."""
+    language: Mapped[str | None]
+    """Null unless there is a word list for it."""
     has_audio: Mapped[Flag]
     audio_name: Mapped[str | None]
     """What the requester called the audio file."""
@@ -143,6 +154,8 @@ class Draft(Base):
     __tablename__ = "drafts"
     recording_id: Mapped[str] = _child_of("recordings", primary_key=True, index=False)
     packed: Mapped[bytes]
+    voiced: Mapped[bytes | None] = mapped_column(deferred=True)
+    """A bit per frame of its audio, set where that is as loud as speech."""
 
 
 class Worker(Base):
@@ -182,9 +195,9 @@ class Plan(Base):
     version: Mapped[int]
     generation: Mapped[int]
     claims_version: Mapped[int]
-    answers: Mapped[int]
+    answers: Mapped[Count]
     curve: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
-    segments: Mapped[bytes] = mapped_column(deferred=True)
+    arrays: Mapped[bytes] = mapped_column(deferred=True)
 
 
 class Claim(Base):
@@ -227,11 +240,6 @@ class Batch(Base):
         return self.paid_ms / 1000
 
 
-class Reason(StrEnum):
-    PLANNED = "planned"
-    CHECK_ALL = "check_all"
-
-
 class Segment(Base):
     """Slots and words are numbered within the recording."""
 
@@ -241,6 +249,7 @@ class Segment(Base):
     recording_id: Mapped[str] = _child_of("recordings")
     position: Mapped[int]
     reason: Mapped[str]
+    """Why it was asked: the label of a planning Purpose."""
     first_slot: Mapped[int]
     end_slot: Mapped[int]
     context_first_word: Mapped[int]
@@ -251,7 +260,6 @@ class Segment(Base):
     clip_end: Mapped[float]
     text: Mapped[str]
     """As it was shown."""
-    confidence: Mapped[float]
     expected_errors: Mapped[float]
     predicted_seconds: Mapped[float]
 
@@ -276,6 +284,8 @@ class Answer(Base):
     before: Mapped[str | None]
     after: Mapped[str | None]
     unclear: Mapped[Flag]
+    slot_errors: Mapped[bytes] = mapped_column(default=b"")
+    """What it says is wrong in each of the segment's slots, as little-endian half floats."""
     reported_ms: Mapped[int]
     replaced: Mapped[Flag]
     created_at: Mapped[float]

@@ -15,7 +15,7 @@ SEGMENTS = PIECES.segments(*ilp.ranges(costs.candidates(PIECES, PRIOR.grid())))
 
 def true_seconds(segments):
     return (
-        4 + 1.2 * segments["words"] + (segments["end"] - segments["start"]) + 5 * (1 - segments["confidence"])
+        4 + 1.2 * segments["words"] + (segments["end"] - segments["start"]) + 2 * segments["expected_errors"]
     )
 
 
@@ -24,12 +24,12 @@ def observed(count, noise_variance=0.05, seed=0):
     segments = random.choice(SEGMENTS, count)
     seconds = true_seconds(segments) * random.gamma(1 / noise_variance, noise_variance, count)
     return Timings(
-        segments["words"] * 1.0, segments["end"] - segments["start"], segments["confidence"], seconds
+        segments["words"] * 1.0, segments["end"] - segments["start"], segments["expected_errors"], seconds
     )
 
 
 def predicted(timings):
-    return costs.predict(cost_model.expected_seconds(timings), SEGMENTS)
+    return costs.predict(cost_model.expected_seconds(timings, PRIOR.grid()), SEGMENTS)
 
 
 def test_with_no_answers_a_segment_costs_two_plus_its_words():
@@ -39,20 +39,20 @@ def test_with_no_answers_a_segment_costs_two_plus_its_words():
 @pytest.mark.parametrize("count", [1, 20, 300])
 def test_every_candidate_costs_what_gpy_predicts(count):
     timings = observed(count)
-    model = cost_model.fit(timings)
+    model = cost_model.fit(timings, 2 + timings.words)
     features = cost_model.features(
-        SEGMENTS["words"], SEGMENTS["end"] - SEGMENTS["start"], SEGMENTS["confidence"]
+        SEGMENTS["words"], SEGMENTS["end"] - SEGMENTS["start"], SEGMENTS["expected_errors"]
     )
-    log_ratio = model.predict(np.column_stack(features))[0][:, 0]
+    log_ratio = model.predict(np.column_stack((*features, np.zeros(len(SEGMENTS)))))[0][:, 0]
     slow = (2 + SEGMENTS["words"]) * np.exp(log_ratio) * cost_model.mean_over_median(model)
     assert np.allclose(
-        costs.candidates(PIECES, cost_model.expected_seconds(timings)).seconds, slow, rtol=0.005
+        costs.candidates(PIECES, cost_model.expected_seconds(timings, PRIOR.grid())).seconds, slow, rtol=0.005
     )
 
 
 @pytest.mark.parametrize("noise_variance", [0.01, 0.3, 1.0])
 def test_predicted_times_add_up_however_noisy_the_worker(noise_variance):
-    totals = [predicted(observed(300, noise_variance, seed)).sum() for seed in range(5)]
+    totals = [predicted(observed(300, noise_variance, seed)).sum() for seed in range(12)]
     assert np.mean(totals) == pytest.approx(true_seconds(SEGMENTS).sum(), rel=0.06)
 
 
@@ -68,5 +68,12 @@ def test_one_wild_time_hardly_moves_the_model(count, tolerance, wild_seconds):
 def test_a_veteran_is_fitted_on_recent_answers_only():
     timings = observed(10_000)
     timings.seconds[: -cost_model.RECENT_ANSWERS] *= 5
-    assert cost_model.fit(timings).num_data == cost_model.RECENT_ANSWERS
+    assert cost_model.fit(timings, 2 + timings.words).num_data == cost_model.RECENT_ANSWERS
     assert predicted(timings).sum() == pytest.approx(true_seconds(SEGMENTS).sum(), rel=0.05)
+
+
+@pytest.mark.parametrize("change", [0.6, 1.5], ids=["practice", "fatigue"])
+def test_it_follows_a_worker_whose_speed_drifts(change):
+    timings = observed(300)
+    timings.seconds[:] *= np.geomspace(1, change, 300)
+    assert predicted(timings).sum() == pytest.approx(change * true_seconds(SEGMENTS).sum(), rel=0.12)

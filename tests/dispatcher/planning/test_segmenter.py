@@ -17,7 +17,9 @@ from tests.cast import ctm
 def pieces_of(confidence, gaps=0.0, speaker=0):
     count = len(confidence)
     end = np.cumsum(0.3 + np.broadcast_to(gaps, count))
-    return cut_pieces(end - 0.3, end, np.array(confidence, float), np.broadcast_to(speaker, count))
+    errors = np.zeros(2 * count + 1)
+    errors[1::2], errors[:-1:2] = 1.04 - np.array(confidence, float), 0.1 * np.broadcast_to(gaps, count)
+    return cut_pieces(end - 0.3, end, np.broadcast_to(speaker, count)).with_errors(errors)
 
 
 def every_selection(pieces, candidates):

@@ -15,7 +15,7 @@ def test_a_job_is_sent_after_its_commit_and_once_while_it_is_pending(context):
     work_batch(context, worker)
     work_batch(context, worker)
     job = JobRef(JobKind.PLAN_WORKER, worker.id)
-    assert sent[0] == (job, [job])
+    assert all(sent_job in committed for sent_job, committed in sent)
     assert [sent_job for sent_job, _ in sent].count(job) == 1
     assert [running.run(context, job), running.run(context, job)] == [True, False]
     standing = crowd.standing(context, fresh(context, worker))
@@ -39,9 +39,11 @@ def test_a_job_that_is_asked_for_while_it_runs_is_sent_again(context, monkeypatc
 def test_an_older_plan_never_replaces_a_newer_one(context):
     project = ready_project(context)
     for version, size in [(8, 2), (7, 5)]:
-        plan_store.save(context, project, "owner", version, np.zeros(size, SEGMENT))
+        with context.locked(project.id) as (session, project):
+            arrays = plan_store.packed(segments=np.zeros(size, SEGMENT))
+            plan_store.save(session, project, "owner", version, arrays=arrays, generation=0, claims_version=0)
     with context.read() as session:
-        assert len(plan_store.segments_of(session, session.get(Plan, "owner"))) == 2
+        assert len(plan_store.arrays_of(session, session.get(Plan, "owner"))["segments"]) == 2
 
 
 def test_a_job_that_keeps_failing_is_retried_and_then_reported(context, monkeypatch):

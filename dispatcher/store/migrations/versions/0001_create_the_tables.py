@@ -47,6 +47,12 @@ def upgrade() -> None:
         sa.Column("slots", sa.BigInteger(), nullable=False),
         sa.Column("generation", sa.BigInteger(), nullable=False),
         sa.Column("claims_version", sa.BigInteger(), nullable=False),
+        sa.Column("answers", sa.BigInteger(), nullable=False),
+        sa.Column("target_error_rate", sa.Double(), nullable=True),
+        sa.Column("error_rate", sa.Double(), nullable=True),
+        sa.Column("error_rate_low", sa.Double(), nullable=True),
+        sa.Column("error_rate_high", sa.Double(), nullable=True),
+        sa.Column("samples", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["requester_id"], ["requesters.id"], name=op.f("fk_projects_requester_id"), ondelete="CASCADE"
         ),
@@ -91,7 +97,7 @@ def upgrade() -> None:
         sa.Column("claims_version", sa.BigInteger(), nullable=False),
         sa.Column("answers", sa.BigInteger(), nullable=False),
         sa.Column("curve", sa.JSON(), nullable=False),
-        sa.Column("segments", sa.LargeBinary(), nullable=False),
+        sa.Column("arrays", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name=op.f("fk_plans_project_id"), ondelete="CASCADE"
         ),
@@ -110,6 +116,7 @@ def upgrade() -> None:
         sa.Column("words", sa.BigInteger(), nullable=False),
         sa.Column("seconds", sa.Double(), nullable=False),
         sa.Column("draft_name", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=True),
         sa.Column("has_audio", sa.Boolean(), nullable=False),
         sa.Column("audio_name", sa.Text(), nullable=True),
         sa.Column("upload", sa.Text(), nullable=True),
@@ -170,6 +177,7 @@ def upgrade() -> None:
         "drafts",
         sa.Column("recording_id", sa.Text(), nullable=False),
         sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.Column("voiced", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["recording_id"], ["recordings.id"], name=op.f("fk_drafts_recording_id"), ondelete="CASCADE"
         ),
@@ -224,7 +232,6 @@ def upgrade() -> None:
         sa.Column("clip_start", sa.Double(), nullable=False),
         sa.Column("clip_end", sa.Double(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
-        sa.Column("confidence", sa.Double(), nullable=False),
         sa.Column("expected_errors", sa.Double(), nullable=False),
         sa.Column("predicted_seconds", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -246,6 +253,7 @@ def upgrade() -> None:
         sa.Column("before", sa.Text(), nullable=True),
         sa.Column("after", sa.Text(), nullable=True),
         sa.Column("unclear", sa.Boolean(), nullable=False),
+        sa.Column("slot_errors", sa.LargeBinary(), nullable=False),
         sa.Column("reported_ms", sa.BigInteger(), nullable=False),
         sa.Column("replaced", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),

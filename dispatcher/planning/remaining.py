@@ -1,0 +1,57 @@
+"""How many errors remain, with an interval.
+
+The error model learns from the segments that it chose itself, so it can be wrong about the rest. Random
+samples say by what factor. That factor has a gamma prior, and the errors in the samples are Poisson, scaled
+for coming in runs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaincinv
+
+from dispatcher.planning import costs
+from dispatcher.planning.pieces import Pieces, Purpose, Segments
+
+COVERAGE = 0.9
+SAMPLE_PIECES = 14
+SAMPLE_AUDIO_SECONDS = 15
+SAMPLES_PLANNED = 300
+ERRORS_PER_RUN = 2.5
+# The model's relative error about unchecked words: with no answers, and with very many.
+UNTAUGHT_SCATTER, TAUGHT_SCATTER = 0.7, 0.2
+ERRORS_TO_LEARN = 15
+
+
+class Remaining(NamedTuple):
+    errors: float
+    low: float
+    high: float
+
+
+def estimate(expected: float, errors_seen: float, sample_expected: float, sample_errors: float) -> Remaining:
+    """`expected` is the model's sum over what is unchecked, after it has been shown `errors_seen` errors."""
+    variance = TAUGHT_SCATTER**2 + UNTAUGHT_SCATTER**2 / (1 + errors_seen / ERRORS_TO_LEARN)
+    shape, rate = (
+        1 / variance + sample_errors / ERRORS_PER_RUN,
+        1 / variance + sample_expected / ERRORS_PER_RUN,
+    )
+    mean = expected * shape / rate
+    if not mean:
+        return Remaining(0.0, 0.0, 0.0)
+    # Even with the factor known, the count itself is a matter of chance.
+    shape = 1 / (1 / shape + ERRORS_PER_RUN / mean)
+    low, high = gammaincinv(shape, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]) * mean / shape
+    return Remaining(mean, float(low), float(high))
+
+
+def samples(pieces: Pieces, grid: costs.Grid, random: np.random.Generator) -> Segments:
+    """Short segments at random places, in random order."""
+    # The open pieces are tiled first, so that every word is as likely as any other to be in a sample.
+    index = np.arange(len(pieces))
+    in_run = index - np.maximum.accumulate(np.where(pieces.joins, 0, index))
+    first = np.flatnonzero(in_run % SAMPLE_PIECES == 0)
+    chosen = random.permutation(len(first))[:SAMPLES_PLANNED]
+    segments = pieces.segments(first[chosen], np.append(first[1:], len(pieces))[chosen])
+    segments["predicted_seconds"], segments["purpose"] = costs.predict(grid, segments), Purpose.SAMPLE
+    return segments[segments["end"] - segments["start"] <= SAMPLE_AUDIO_SECONDS]

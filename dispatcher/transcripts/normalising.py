@@ -1,0 +1,82 @@
+"""What counts as an error. Case, punctuation and style (15th, fifteenth; honor, honour) do not."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+
+from rapidfuzz.distance import Levenshtein
+from whisper_normalizer.english import EnglishTextNormalizer
+
+from dispatcher.transcripts import tokens
+from dispatcher.transcripts.changes import Change
+from dispatcher.transcripts.transcript import Transcript
+
+# Differences this close are judged together: "$5 million" and "five million dollars" differ in two places.
+NEARBY_WORDS = 2
+_NO_BRACKETS = str.maketrans("()[]<>’", "      '")
+
+
+def spoken(text: str) -> tuple[list[str], list[str]]:
+    """The words that are said, as written and as keys. A hyphenated word counts as its parts."""
+    words = tokens.split(text.replace("-", " "))
+    pairs = [pair for pair in zip(words, tokens.comparable(words), strict=True) if pair[1]]
+    return [word for word, _ in pairs], [key for _, key in pairs]
+
+
+def errors_between(one: str, other: str) -> int:
+    """How many words differ in more than style."""
+    (left, left_keys), (right, right_keys) = spoken(one), spoken(other)
+    errors = 0
+    for here, there in _differences(left_keys, right_keys):
+        if "".join(left_keys[here]) != "".join(right_keys[there]):
+            # The rules of style are English. As the smaller count is taken, they add no errors elsewhere.
+            errors += min(
+                Levenshtein.distance(left_keys[here], right_keys[there]),
+                Levenshtein.distance(_styleless(" ".join(left[here])), _styleless(" ".join(right[there]))),
+            )
+    return errors
+
+
+def errors_mended(draft: Transcript, changes: Sequence[Change]) -> list[float]:
+    """For each of one answer's changes, which are in order, the errors that it says the draft has."""
+    runs: list[list[Change]] = []
+    for change in changes:
+        if runs and change.first_slot // 2 - runs[-1][-1].end_slot // 2 <= NEARBY_WORDS:
+            runs[-1].append(change)
+        else:
+            runs.append([change])
+    found = []
+    for run in runs:
+        alone = [errors_between(draft.text(c.first_slot // 2, c.end_slot // 2), c.text) for c in run]
+        at, parts = run[0].first_slot // 2, []
+        for change in run:
+            parts += [draft.text(at, change.first_slot // 2), change.text]
+            at = change.end_slot // 2
+        together = errors_between(draft.text(run[0].first_slot // 2, at), " ".join(parts))
+        found += [errors * min(1.0, together / max(sum(alone), 1)) for errors in alone]
+    return found
+
+
+def _differences(left: list[str], right: list[str]) -> Iterator[tuple[slice, slice]]:
+    run = None
+    for opcode in Levenshtein.opcodes(left, right, score_hint=len(left) // 8):
+        if opcode.tag != "equal":
+            first = run[0].start if run else opcode.src_start, run[1].start if run else opcode.dest_start
+            run = slice(first[0], opcode.src_end), slice(first[1], opcode.dest_end)
+        elif run and opcode.src_end - opcode.src_start > NEARBY_WORDS:
+            yield run
+            run = None
+    if run:
+        yield run
+
+
+@lru_cache(20_000)
+def _styleless(text: str) -> list[str]:
+    return spoken(_english()(text.translate(_NO_BRACKETS)))[1]
+
+
+@cache
+def _english() -> EnglishTextNormalizer:
+    normaliser = EnglishTextNormalizer()
+    # Whether fillers are written is for the style guide to say; one that a worker adds or drops counts.
+    normaliser.ignore_patterns = r"(?!)"
+    return normaliser

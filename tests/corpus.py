@@ -1,0 +1,55 @@
+"""The public recordings, split once: priors and settings come from one half, and figures from the other."""
+
+import json
+
+import pysubs2
+
+from dispatcher.simulation.reference import Reference
+from dispatcher.transcripts import reading
+from tests.servers import SHARED_DATA
+
+TUNING, HELD_OUT = 0, 1
+
+
+def paths(source, half):
+    """Every other call or reader, so that no voice is in both halves."""
+    found = sorted(path for path in (SHARED_DATA / source).iterdir() if path.suffix in (".ctm", ".json"))
+    voices = sorted({path.stem.partition("-")[0] for path in found})
+    return [path for path in found if voices.index(path.stem.partition("-")[0]) % 2 == half]
+
+
+def as_it_is(content):
+    return content
+
+
+def as_subtitles(content):
+    return pysubs2.load_from_whisper(json.loads(content)).to_string("srt").encode()
+
+
+def without_words(content):
+    """Whisper's default output."""
+    return json.dumps(
+        {"segments": [segment | {"words": None} for segment in json.loads(content)["segments"]]}
+    ).encode()
+
+
+def without_scores(content):
+    """Word times alone, as OpenAI's service gives them."""
+    words = [
+        word | {"probability": 1} for segment in json.loads(content)["segments"] for word in segment["words"]
+    ]
+    return json.dumps(
+        {"segments": [{"start": 0, "end": words[-1]["end"], "text": "", "words": words}]}
+    ).encode()
+
+
+def references(source, half, reduced=as_it_is, words=None):
+    """Whole recordings, until there are at least so many words."""
+    found = []
+    for path in paths(source, half):
+        if words is None or sum(len(truth.draft) for truth in found) < words:
+            [draft] = reading.read(reduced(path.read_bytes()), path.name)
+            audio = SHARED_DATA / "audiobooks" / f"{path.stem}.opus"
+            text = path.with_suffix(".ref.txt").read_text()
+            found.append(Reference.of(draft, text, audio if audio.exists() else None))
+    return found
