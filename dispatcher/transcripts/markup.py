@@ -32,9 +32,9 @@ _MARKS = {
     named: re.compile(rf"(?m)^(?:{_LABEL}{'|' + _NAME if named else ''})[ ]*|{_TAG}", re.VERBOSE)
     for named in (False, True)
 }
-_BLOCK = r"(?:NOTE|STYLE|REGION)(?: .*+)?(?:\n.++)*+"
-_HEADER = re.compile(rf"WEBVTT(?: .*+)?(?:\n.++)*+(?:\n\n{_BLOCK})*+")
-_LEAD = re.compile(rf"(?:{_BLOCK}\n\n)*+(?:.++\n)?")
+_NOTE = r"NOTE(?: .*+)?(?:\n.++)*+"
+_HEADER = re.compile(rf"WEBVTT(?: .*+)?(?:\n.++)*+(?:\n\n{_NOTE})*+")
+_LEAD = re.compile(rf"(?:{_NOTE}\n\n)*+(?:.++\n)?")
 _ENTITY = re.compile(r"&#?\w{1,8};")
 
 

@@ -24,7 +24,7 @@ class Cue:
     lead: str = ""
     """The WebVTT comments and identifier before the times, with their line breaks."""
     header: str = ""
-    """In the first cue of a WebVTT file: the file's header, styles and regions."""
+    """In the first cue of a WebVTT file: the file's header and opening comments."""
 
 
 def _unset() -> NDArray[Any]:

@@ -42,13 +42,13 @@ class _LooseTimes(SubripFormat):
 def recognises(text: str) -> bool:
     head = text[: 2**20]
     return bool(
-        _VTT_HEADER.search(head, 0, 1000) or re.search(r"\d:\d\d[\d.,]{0,10}+[ \t]*[-–—]{1,3} ?>", head)
+        _VTT_HEADER.search(head, 0, 1000) or re.search(r"\d:\d\d[\d.,]{0,10}+[ \t\xa0]*[-–—]{1,3} ?>", head)
     )
 
 
 def read(text: str) -> list[RawDraft]:
     check_word_count(text.count("\n") // 2)
-    text = "\n".join(line.replace("\t", " ").strip() for line in tokens.clean(text).split("\n"))
+    text = "\n".join(_tidied(line) for line in tokens.clean(text).split("\n"))
     if printed := _PRINTED.findall(text):
         text = "".join(f"{times}\n{speech}\n\n" for times, speech in printed)
     _check_timings(text.rstrip())
@@ -69,6 +69,12 @@ def read(text: str) -> list[RawDraft]:
     return [RawDraft(passages, language=language and language[1])]
 
 
+def _tidied(line: str) -> str:
+    """No-break spaces belong to a cue's text, but elsewhere they come from copying a web page."""
+    line = line.replace("\t", " ").strip()
+    return line.replace("\xa0", " ") if "-->" in line or line.startswith("NOTE") else line
+
+
 def _check_timings(text: str) -> None:
     """The parser would take a damaged line of times for speech, and lose its cue."""
     for match in _LIKE_TIMING.finditer(text):
@@ -87,13 +93,18 @@ def _refuse(text: str, position: int, cause: str) -> None:
 def _header(text: str) -> str:
     opening = text[: head.start()] if (head := _HEAD.search(text)) else text
     title = _VTT_TITLE.search(opening)
-    return markup.header("WEBVTT" + (title[1] if title else "") + "".join(_VTT_BLOCK.findall(opening)))
+    return markup.header("WEBVTT" + (title[1] if title else "") + "".join(_notes(opening)))
+
+
+def _notes(text: str) -> list[str]:
+    """Styles and regions are not kept: ffmpeg 5 finds no cues in a file that has them."""
+    return [block for block in _VTT_BLOCK.findall(text) if block.startswith("\n\nNOTE")]
 
 
 def _leads(text: str, heads: list[re.Match[str]]) -> Iterator[str]:
     """Each cue's identifier, after the comments since the cue before."""
     for previous, head in zip([None, *heads], heads, strict=False):
-        notes = _VTT_BLOCK.findall(text, previous.end(), head.start()) if previous else []
+        notes = _notes(text[previous.end() : head.start()]) if previous else []
         yield "".join(note.strip() + "\n\n" for note in notes) + text[head.start() : head.start(1)]
 
 

@@ -136,17 +136,13 @@ def test_a_label_holds_until_the_next_and_survives_a_reflow():
     assert lines(t, reflow=True) == ["[Ann]: We left at nine.", "[Bo]: No."]
 
 
-STYLED = """WEBVTT - Lunch
+ANNOTATED = """WEBVTT - Lunch
 X-TIMESTAMP-MAP=LOCAL:00:00:00.000,MPEGTS:900000
 
-STYLE
-::cue(.loud) { color: yellow }
-
-REGION
-id:top
+NOTE by Ann
 
 intro
-00:00:01.000 --> 00:00:02.000 region:top
+00:00:01.000 --> 00:00:02.000 align:start
 <c.loud>Fish</c>
 
 NOTE check
@@ -159,12 +155,16 @@ chips
 """
 
 
-def test_a_webvtt_file_keeps_its_header_styles_comments_and_identifiers():
-    t = read_one(STYLED)
+def test_a_webvtt_file_keeps_its_header_comments_and_identifiers():
+    t = read_one(ANNOTATED)
     assert t.words == ["Fish", "chips"]
-    assert write(unpack(pack(t)), "vtt") == write(read_one(write(t, "json")), "vtt") == STYLED
+    assert write(unpack(pack(t)), "vtt") == write(read_one(write(t, "json")), "vtt") == ANNOTATED
     assert write(t, "srt") == srt((1, 2, "Fish"), (3, 4, "chips"))
-    assert write(apply_changes(t, [Change(1, 2, "")]), "vtt").startswith(STYLED.partition("intro")[0])
+    assert write(apply_changes(t, [Change(1, 2, "")]), "vtt").startswith(ANNOTATED.partition("intro")[0])
+
+
+def test_no_break_spaces_do_not_turn_comments_or_times_into_speech():
+    assert read_one(ANNOTATED.replace(" ", "\xa0")).words == ["Fish", "chips"]
 
 
 def test_what_whisper_prints_is_read_without_its_other_messages():
@@ -243,3 +243,15 @@ def test_ffmpeg_reads_every_cue_and_takes_typed_markup_for_text(format, tmp_path
         ("0:00:02.00", "日本語です。"),
         ("0:00:03.00", "The year 1984"),
     ]
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
+def test_ffmpeg_reads_the_kept_cues_of_a_file_that_had_styles():
+    styled = ANNOTATED.replace("intro", "STYLE\n::cue { color: red }\n\nREGION\nid:top\n\nintro")
+    done = subprocess.run(
+        ["ffmpeg", "-v", "warning", "-f", "webvtt", "-i", "-", "-f", "srt", "-"],
+        input=write(read_one(styled), "vtt").encode(),
+        capture_output=True,
+        check=True,
+    )
+    assert read_one(done.stdout).words == ["Fish", "chips"]
