@@ -28,7 +28,7 @@ def read(document: dict[str, Any]) -> list[RawDraft]:
 
 
 def _item(word: dict[str, Any]) -> Item:
-    if word.get("type", "word") != "word":
+    if word.get("type") in ("spacing", "audio_event"):
         return " " if word["type"] == "spacing" else "", None, None, None, None
     speaker = word.get("speaker_id", word.get("speakerId"))
     return word["text"], word.get("start"), word.get("end"), word.get("logprob"), speaker

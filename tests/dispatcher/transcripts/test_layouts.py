@@ -161,3 +161,8 @@ def test_elevenlabs_speakers_are_kept_in_camel_case():
         "Ho", "text", at=2, type="word", speakerId="b"
     )
     assert said_by(read_one({"words": items})) == ["a", "b"]
+
+
+def test_an_elevenlabs_item_of_an_unknown_type_is_kept():
+    items = words("Hi", "text", type="word") + words("there.", "text", at=2, type="Word")
+    assert timed(read_one({"words": items})) == HI
