@@ -136,6 +136,7 @@ def _set_budget(sitting: Sitting, budget_seconds: float | None) -> None:
         offer = batches.lease(context, worker)
         if isinstance(offer, batches.Work):
             batches.give_back(context, worker, offer.batch.id)
+    running.run_pending(context, project.id)
 
 
 def _namings(audio: Path) -> Iterator[list[Path]]:

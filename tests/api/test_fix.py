@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from api.cli import main
 from api.cli.fix import find_draft, transcript_of
 from dispatcher.errors import Invalid
-from dispatcher.services import alone, answers, batches, crowd
+from dispatcher.services import alone, answers, batches, crowd, jobs
 from tests.browser.editing import made_up
 from tests.cast import ctm
 
@@ -90,6 +90,7 @@ def test_the_first_run_needs_a_budget_and_later_ones_keep_or_change_it(begin):
     assert begin(None).project.budget_seconds == 600
     sitting = begin(900)
     assert (sitting.resumed, sitting.project.budget_seconds, sitting.project.spent_seconds) == (True, 900, 5)
+    assert jobs.pending_of(sitting.context, sitting.project.id) == []
     assert "mended" in saved_text(sitting)[1]
 
 

@@ -12,8 +12,8 @@ from playwright.sync_api import sync_playwright
 from tests import servers
 from tests.browser import editing
 
-PRESSES = 80
-BATCH_SECONDS = 60
+PRESSES = 100
+BATCH_SECONDS = 8
 LISTENING_MS = 600
 ROUND_TRIPS_MS = (0, 50)
 

@@ -184,6 +184,7 @@ def test_a_pause_with_no_words_asks_whether_speech_is_missing(api, page):
     editor, _ = at_work(api, page)
     editor.sees("Is speech missing here?")
     expect(editor.text).to_have_attribute("placeholder", "No words here")
+    editor.check_accessibility()
     editor.hear("Enter")
     editor.sees("Correct the words in the box")
     editor.until(lambda: editor.sent)
