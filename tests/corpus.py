@@ -1,6 +1,8 @@
 """The public recordings, split once: priors and settings come from one half, and figures from the other."""
 
+import csv
 import json
+from collections import defaultdict
 
 import pysubs2
 
@@ -53,3 +55,17 @@ def references(source, half, reduced=as_it_is, words=None):
             text = path.with_suffix(".ref.txt").read_text()
             found.append(Reference.of(draft, text, audio if audio.exists() else None))
     return found
+
+
+def as_the_crowd_heard(references):
+    """Seven versions of each audiobook: for each utterance, what one of seven real people typed."""
+    typed = defaultdict(lambda: defaultdict(list))
+    with (SHARED_DATA / "audiobooks-crowd-answers.csv").open(newline="", encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            typed[row["utterance"].rpartition("-")[0]][row["utterance"]].append(row["text"])
+
+    def version(draft, person):
+        texts = (answers[person % len(answers)] for _, answers in sorted(typed[draft.name].items()))
+        return Reference.of(draft, " ".join(texts))
+
+    return [{truth.draft.name: version(truth.draft, person) for truth in references} for person in range(7)]

@@ -19,6 +19,13 @@ if TYPE_CHECKING:
 @click.option("--budget", required=True, type=terminal.DURATION, help="Such as 100m, 2h or 90s.")
 @click.option("--seeds", default=1, type=click.IntRange(1, 1000), help="Runs to average over.")
 @click.option("--workers", default=1, type=click.IntRange(1, 1000), help="People working side by side.")
+@click.option(
+    "--crowd",
+    "mix",
+    default="perfect",
+    type=click.Choice(["perfect", "mixed", "poor"]),
+    help="How well they work.",
+)
 @click.option("--habit", type=click.Choice(["editing", "retyping"]), help="[default: some of each]")
 @click.option(
     "--noise", default=0.01, type=click.FloatRange(1e-6, 10), help="Variance of the gamma noise on times."
@@ -36,6 +43,7 @@ def simulate(
     budget: float,
     seeds: int,
     workers: int,
+    mix: str,
     habit: str | None,
     noise: float,
     policies: tuple[str, ...],
@@ -54,7 +62,7 @@ def simulate(
         raise click.BadParameter(
             f"{unknown.pop()!r} is not one of {', '.join(comparison.POLICIES)}", param_hint="--policy"
         )
-    trial = comparison.Trial(references, budget, workers, habit, noise)
+    trial = comparison.Trial(references, budget, workers, habit, noise, mix)
     runs: dict[str, list[list[tuple[float, int]]]] = {
         policy: [] for policy in policies or comparison.POLICIES
     }

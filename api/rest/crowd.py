@@ -1,13 +1,14 @@
 """A project's workers, as the requester sees them."""
 
-from marshmallow import Schema, fields
+from marshmallow import Schema, fields, validate
 
 from api import current
 from api.rest.fields import Name, PagingSchema, about, guarded, page_schema
 from api.rest.projects import join_url
-from dispatcher.services import access, crowd
+from dispatcher.quality import evidence
+from dispatcher.services import access, crowd, records
 from dispatcher.services.paging import Page
-from dispatcher.store.tables import Worker
+from dispatcher.store.tables import Standing, Worker
 
 blueprint = guarded("workers", current.requester, "Who works on a project.")
 
@@ -20,9 +21,30 @@ class WorkerSchema(InvitationSchema):
     id = fields.String()
     answers = fields.Integer()
     paid_seconds = fields.Float()
+    standing = fields.String(validate=validate.OneOf([standing.value for standing in Standing]))
     revoked = fields.Boolean()
     consented_at = fields.Float(allow_none=True)
     seen_at = fields.Float(allow_none=True)
+
+
+class StandingSchema(Schema):
+    standing = fields.String(
+        required=True, validate=validate.OneOf(["checked", "trusted", "stopped", "reinstated"])
+    )
+
+
+class RecordSchema(Schema):
+    fix = fields.Float(metadata=about("Estimated: the share of real errors that they fix."))
+    fix_range = fields.List(fields.Float(), metadata=about("A 90% interval."))
+    spoil = fields.Float(metadata=about("Estimated: the share of right words that they spoil."))
+    spoil_range = fields.List(fields.Float())
+    trusted = fields.Boolean(metadata=about("The evidence is enough for their changes to go straight in."))
+
+
+class DossierSchema(Schema):
+    worker = fields.Nested(WorkerSchema)
+    record = fields.Nested(RecordSchema)
+    evidence = fields.Dict(fields.String(), fields.Float())
 
 
 class LinkSchema(Schema):
@@ -45,6 +67,23 @@ def listing(paging: dict[str, int], project_id: str) -> Page[Worker]:
 def invite(body: dict[str, str], project_id: str) -> dict[str, object]:
     """Invite a worker by name"""
     return _link(*crowd.invite(current.context(), current.project(project_id).id, body["external_id"]))
+
+
+@blueprint.get("/workers/<worker_id>")
+@blueprint.response(200, DossierSchema)
+def show(worker_id: str) -> dict[str, object]:
+    """Get a worker's record, with its evidence"""
+    worker = _own(worker_id)
+    [record] = records.measured(current.project(worker.project_id), [worker])
+    return {"worker": worker, "record": record, "evidence": evidence.summary(records.tally_of(worker))}
+
+
+@blueprint.patch("/workers/<worker_id>")
+@blueprint.arguments(StandingSchema)
+@blueprint.response(200, WorkerSchema)
+def set_standing(body: dict[str, str], worker_id: str) -> Worker:
+    """Trust, stop or reinstate a worker"""
+    return records.set_standing(current.context(), _own(worker_id), Standing(body["standing"]))
 
 
 @blueprint.post("/workers/<worker_id>/link")

@@ -8,9 +8,10 @@ from marshmallow import Schema, fields, validate
 from webargs.fields import DelimitedList
 
 from api import current
-from api.rest.fields import Text, about, guarded
+from api.rest.fields import PagingSchema, Text, about, guarded, page_schema
 from api.rest.uploads import download
-from dispatcher.services import corrections, exports
+from dispatcher.services import believing, corrections, exports
+from dispatcher.services.paging import Page
 
 FILE = {"type": "string", "format": "binary"}
 
@@ -55,7 +56,10 @@ class ChangeSchema(EditSchema):
     draft_text = fields.String()
     source = fields.String()
     worker = fields.String(allow_none=True)
-    status = fields.String(validate=validate.OneOf(["applied", "overruled", "undone"]))
+    status = fields.String(validate=validate.OneOf(believing.STATUSES))
+    chance = fields.Float(allow_none=True, metadata=about("Estimated: that it is right and the draft wrong."))
+    recording_id = fields.String()
+    recording = fields.String()
     created_at = fields.Float()
 
 
@@ -111,7 +115,15 @@ def edit(change: dict[str, Any], recording_id: str) -> corrections.Proposal:
 @blueprint.arguments(UndoSchema)
 @blueprint.response(200, ChangeSchema)
 def undo(body: dict[str, bool], recording_id: str, change_id: int) -> corrections.Proposal:
-    """Undo a change, or bring it back"""
+    """Undo a change, or have it applied whatever its odds"""
     return corrections.set_undone(
         current.context(), current.recording(recording_id), change_id, body["undone"]
     )
+
+
+@blueprint.get("/projects/<project_id>/review")
+@blueprint.arguments(PagingSchema, location="query")
+@blueprint.response(200, page_schema("changes", ChangeSchema))
+def review(paging: dict[str, int], project_id: str) -> Page[corrections.Proposal]:
+    """List the changes that were held back, most valuable first"""
+    return corrections.review_queue(current.context(), current.project(project_id), **paging)

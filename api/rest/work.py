@@ -42,8 +42,8 @@ class MeSchema(Schema):
     answers_in_plan = fields.Integer(metadata=about("How many had arrived when the current plan was made."))
     earnings = fields.Nested(EarningsSchema)
 
-    def get_attribute(self, standing: Any, name: str, default: Any) -> Any:
-        return standing if name == "earnings" else super().get_attribute(standing, name, default)
+    def get_attribute(self, totals: Any, name: str, default: Any) -> Any:
+        return totals if name == "earnings" else super().get_attribute(totals, name, default)
 
 
 class AnswerSchema(Schema):
@@ -106,7 +106,7 @@ class OfferSchema(Schema):
     segments = fields.List(fields.Nested(SegmentSchema))
     retry_after = fields.Float()
     reason = fields.String(
-        validate=validate.OneOf(["finished", "budget_spent", "target_reached", "paused", "closed"])
+        validate=validate.OneOf(["finished", "budget_spent", "target_reached", "stopped", "paused", "closed"])
     )
 
 
@@ -133,9 +133,9 @@ def join(body: dict[str, Any], join_code: str) -> dict[str, str]:
 
 @blueprint.get("/me")
 @blueprint.response(200, MeSchema)
-def me() -> crowd.Standing:
+def me() -> crowd.Totals:
     """Get your totals"""
-    return crowd.standing(current.context(), current.worker())
+    return crowd.totals(current.context(), current.worker())
 
 
 @blueprint.post("/batches")

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 MAX_WORDS = 20
 MAX_AUDIO_SECONDS = 30.0
 SHORTEST_PAUSE_SECONDS = 0.25
+HELD_BACK_SHARE = 0.25
 
 
 class Purpose(IntEnum):
@@ -23,6 +24,7 @@ class Purpose(IntEnum):
     PLANNED = 0
     CHECK_ALL = 1
     SAMPLE = 2
+    SECOND_OPINION = 3
 
     @property
     def label(self) -> str:
@@ -55,6 +57,8 @@ class Pieces:
     words: NDArray[np.int64]
     """1 for a word and 0 for a pause."""
     errors: NDArray[np.float64]
+    gain: NDArray[np.float64]
+    """The errors that are expected to go, net, if it is bought."""
     priority: NDArray[np.float64]
     """What one of its errors is worth."""
     joins: NDArray[np.bool_]
@@ -86,7 +90,18 @@ class Pieces:
 
     def with_errors(self, per_slot: NDArray[np.floating]) -> Self:
         running = running_total(per_slot.astype(np.float64))
-        return replace(self, errors=running[self.end_slot] - running[self.first_slot])
+        errors = running[self.end_slot] - running[self.first_slot]
+        return replace(self, errors=errors, gain=errors)
+
+    def as_mended_by(self, fix: float, spoil: float) -> Self:
+        """For a worker who fixes this share of the errors, and spoils this share of the right words."""
+        fixed, spoiled = fix * (1 - spoil) * self.errors, spoil * np.maximum(self.words - self.errors, 0)
+        # Where they would do more harm than good, their changes are held back, but still show where to look.
+        return replace(self, gain=np.maximum(fixed - spoiled, HELD_BACK_SHARE * fixed))
+
+    @property
+    def utility(self) -> NDArray[np.float64]:
+        return self.gain * self.priority
 
     def at_slot(self, offset: int) -> Self:
         return replace(self, first_slot=self.first_slot + offset, end_slot=self.end_slot + offset)
@@ -148,6 +163,7 @@ def cut_pieces(
         end=slot_end[end_slot - 1],
         words=words,
         errors=np.zeros(len(words)),
+        gain=np.zeros(len(words)),
         priority=np.full(len(words), float(priority)),
         joins=np.append(False, voice[1:] == voice[:-1]),
         required=np.zeros(len(words), bool),

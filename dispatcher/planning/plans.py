@@ -32,6 +32,7 @@ def plan_head(
     taken: NDArray[np.bool_],
     deep: Segments,
     grid: costs.Grid,
+    skill: tuple[float, float],
     budget_seconds: float,
     longest_seconds: float = np.inf,
 ) -> Segments:
@@ -42,7 +43,7 @@ def plan_head(
     segments from around the best of `deep`.
     """
     if len(pieces) <= FULL_SEARCH_PIECES:
-        return plan(pieces.outside(taken), grid, budget_seconds, longest_seconds)
+        return plan(pieces.outside(taken).as_mended_by(*skill), grid, budget_seconds, longest_seconds)
     phrases, deep = (deep[(deep["purpose"] == Purpose.CHECK_ALL) == wanted] for wanted in (True, False))
     phrases["predicted_seconds"] = costs.predict(grid, phrases)
     if not len(deep):
@@ -52,7 +53,7 @@ def plan_head(
         some = pieces.at(np.unique(indices_between(first.clip(min=0), end.clip(max=len(pieces))))).outside(
             taken
         )
-        some = some.where(~some.required)
+        some = some.where(~some.required).as_mended_by(*skill)
         return some, costs.candidates(some, grid, longest_seconds)
 
     first, end = (
@@ -60,7 +61,7 @@ def plan_head(
         for edge in ("first_slot", "end_slot")
     )
     shortlist, candidates = open_among(first - SHORTLIST_MARGIN_PIECES, end + SHORTLIST_MARGIN_PIECES)
-    utility = shortlist.errors * shortlist.priority
+    utility = shortlist.utility
     budget_seconds = max(budget_seconds - phrases["predicted_seconds"].sum(), 0)
     chosen = segmenter.within_budget(utility, candidates, budget_seconds)
     if len(deep) > SHORTLISTED_SEGMENTS:
@@ -70,7 +71,7 @@ def plan_head(
         inside = np.searchsorted(edges.ravel(), (deep["first_slot"] + deep["end_slot"]) // 2, "right") % 2
         share = max(np.average(inside, weights=deep["predicted_seconds"]), 1 / len(deep))
         sample, sampled = open_among(blocks, blocks + PRICE_BLOCK_PIECES)
-        price = segmenter.price_for(sample.errors * sample.priority, sampled, share * budget_seconds)
+        price = segmenter.price_for(sample.utility, sampled, share * budget_seconds)
         priced = segmenter.at_price(utility, candidates, price)
         if 0 < priced.seconds.sum() <= budget_seconds:
             chosen = priced
@@ -82,21 +83,19 @@ def budget_curve(
 ) -> list[tuple[float, float]]:
     """(seconds, expected errors removed), from no budget up to one that checks everything."""
     candidates = costs.candidates(pieces, grid, longest_seconds)
-    everything = segmenter.at_price(pieces.errors, candidates, segmenter.ALMOST_FREE)
+    everything = segmenter.at_price(pieces.gain, candidates, segmenter.ALMOST_FREE)
     if not len(everything.seconds):
         return [(0.0, 0.0)]
     usual_price = everything.utility.sum() / everything.seconds.sum()
     prices = usual_price * np.geomspace(0.2, 12, CURVE_POINTS)
-    selections = [everything, *(segmenter.at_price(pieces.errors, candidates, price) for price in prices)]
+    selections = [everything, *(segmenter.at_price(pieces.gain, candidates, price) for price in prices)]
     points = {(round(float(s.seconds.sum()), 1), round(float(s.utility.sum()), 1)) for s in selections}
     return sorted(points | {(0.0, 0.0)})
 
 
 def _best(pieces: Pieces, grid: costs.Grid, budget_seconds: float, longest_seconds: float) -> Segments:
     candidates = costs.candidates(pieces, grid, longest_seconds)
-    return _ranked(
-        pieces, segmenter.within_budget(pieces.errors * pieces.priority, candidates, budget_seconds)
-    )
+    return _ranked(pieces, segmenter.within_budget(pieces.utility, candidates, budget_seconds))
 
 
 def _ranked(pieces: Pieces, chosen: segmenter.Selection) -> Segments:

@@ -1,19 +1,13 @@
 """Taking a worker's answer: it is stored, aligned to the draft and paid in one transaction."""
 
-import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import select
 
 from dispatcher.errors import Conflict
-from dispatcher.planning import labels
-from dispatcher.services import claims, drafts, jobs, pay, time_box
+from dispatcher.services import claims, drafts, jobs, pay, reading_answers, time_box
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.shown import own_segment
-from dispatcher.store.tables import Answer, Batch, BatchState, Change, JobKind, Segment, Source, Worker
-from dispatcher.transcripts import normalising
-from dispatcher.transcripts.changes import changes_from_answer
-from dispatcher.transcripts.transcript import Transcript
+from dispatcher.store.tables import Answer, Batch, BatchState, JobKind, Worker
 
 MAX_REVISIONS = 100
 
@@ -32,24 +26,11 @@ def submit(
     with context.read() as session:
         segment, batch, recording = own_segment(session, worker, segment_id)
         draft = drafts.load(session, recording.id)
-    changes = (
-        []
+    reading = (
+        reading_answers.given_up(segment)
         if unclear
-        else changes_from_answer(
-            draft,
-            segment.first_slot,
-            segment.end_slot,
-            text,
-            context=(segment.context_first_word, segment.context_end_word),
-            before=before,
-            after=after,
-        )
+        else reading_answers.read(recording, draft, segment, text, before, after, seconds)
     )
-    counts = normalising.errors_mended(draft, changes)
-    mended = [
-        (change.first_slot, change.end_slot, count) for change, count in zip(changes, counts, strict=True)
-    ]
-    slot_errors = labels.per_slot(mended, segment.first_slot, _slot_seconds(draft, segment))
     sent = {
         "text": text,
         "before": before,
@@ -72,14 +53,20 @@ def submit(
         if len(earlier) >= MAX_REVISIONS:
             raise Conflict(f"an answer can be revised at most {MAX_REVISIONS} times")
 
+        tally = reading.tally + (worker.evidence or 0)
         if earlier:
+            tally -= earlier[-1].evidence
             earlier[-1].replaced = True
             batch.reported_ms -= earlier[-1].reported_ms
         else:
             worker.answers += 1
             project.answers += 1
         answer = Answer(segment_id=segment.id, worker_id=worker.id, created_at=now, **sent)
-        answer.slot_errors = slot_errors.astype("<f2").tobytes()
+        answer.slot_errors, answer.evidence, worker.evidence = (
+            reading.slot_errors,
+            reading.tally,
+            tally.tolist(),
+        )
         batch.reported_ms += answer.reported_ms
         worker.seen_at = now
         pay.settle(session, project, worker, batch, now)
@@ -92,23 +79,7 @@ def submit(
             jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
         session.add(answer)
         session.flush()
-        session.add_all(
-            Change(
-                recording_id=recording.id,
-                first_slot=change.first_slot,
-                end_slot=change.end_slot,
-                text=change.text,
-                source=Source.WORKER,
-                answer_id=answer.id,
-                in_context=change.end_slot <= segment.first_slot or change.first_slot >= segment.end_slot,
-                created_at=now,
-            )
-            for change in changes
-        )
+        for change in reading.changes:
+            change.answer_id, change.created_at = answer.id, now
+        session.add_all(reading.changes)
     return batch
-
-
-def _slot_seconds(draft: Transcript, segment: Segment) -> NDArray[np.float64]:
-    words = slice(segment.first_word, segment.end_word)
-    edges = np.r_[segment.start, np.column_stack((draft.start[words], draft.end[words])).ravel(), segment.end]
-    return np.diff(edges)[segment.first_slot % 2 :][: segment.end_slot - segment.first_slot]

@@ -8,10 +8,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import NotFound
-from dispatcher.services import claims, jobs, offers, pay, sampling, time_box
+from dispatcher.services import claims, jobs, offers, pay, records, sampling, time_box
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.shown import ShownSegment, shown_segments
+from dispatcher.store.columns import new_id
 from dispatcher.store.tables import (
     Answer,
     Batch,
@@ -22,7 +23,6 @@ from dispatcher.store.tables import (
     Recording,
     Segment,
     Worker,
-    new_id,
 )
 
 RETRY_AFTER_JOB_SECONDS = 1.0
@@ -46,7 +46,7 @@ class Wait:
 class Done:
     status: ClassVar[str] = "done"
     reason: str
-    """finished, budget_spent, target_reached, paused or closed."""
+    """finished, budget_spent, target_reached, stopped, paused or closed."""
 
 
 def lease(context: Context, worker: Worker) -> Work | Wait | Done:
@@ -58,7 +58,7 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
         # Choosing before the lock is taken also loads the plans and drafts, should it need doing again.
         seen = existing(session, Project, worker.project_id)
         box = time_box.next_box(seen) if seen.state == ProjectState.OPEN else None
-        offer = offers.choose(session, seen, worker.id, box, context.random) if box else None
+        offer = offers.choose(session, seen, worker, box, context.random) if box else None
 
     with context.locked(worker.project_id) as (session, project):
         now = context.clock()
@@ -70,6 +70,8 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
         elif not batch:
             if project.state != ProjectState.OPEN:
                 return Done(project.state)
+            if worker.stopped:
+                return Done("stopped")
             if sampling.target_is_reached(project):
                 return Done("target_reached")
             worker.seen_at = now
@@ -81,7 +83,7 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
                 box,
                 seen.claims_version,
             ):
-                offer = offers.choose(session, project, worker.id, box_now, context.random)
+                offer = offers.choose(session, project, worker, box_now, context.random)
             assert offer is not None
             _renew_plans(session, project, worker, offer, now)
             if not offer.segments:
@@ -159,6 +161,7 @@ def _close(
     )
     claims.release(session, project, [(first, end) for first, end in unanswered])
     batch.state = state
+    records.dismiss_if_unhelpful(session, project, worker, records.of(project, worker), now)
     project.reserved_ms -= batch.reservation_ms - batch.paid_ms
     jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
     if state == BatchState.EXPIRED:

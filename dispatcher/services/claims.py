@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from dispatcher.store.tables import Claim, Project
+from dispatcher.store.tables import Answer, Claim, Project, Recording, Segment
 
 CACHED_PROJECTS = 64
 
@@ -59,6 +59,20 @@ def taken(session: Session, project: Project) -> NDArray[np.bool_]:
                     counts.per_slot[first:end] += step
             counts.version = project.claims_version
         return counts.per_slot > 0
+
+
+def closed_to(session: Session, project: Project, worker_id: str) -> NDArray[np.bool_]:
+    """What is taken, and what is open for a second opinion that this worker cannot give."""
+    closed = taken(session, project)
+    own = (
+        select(Recording.first_slot + Segment.first_slot, Recording.first_slot + Segment.end_slot)
+        .join_from(Answer, Segment)
+        .join(Recording)
+        .where(Answer.worker_id == worker_id, Segment.reopened)
+    )
+    for first, end in session.execute(own) if project.quality_checks else ():
+        closed[first:end] = True
+    return closed
 
 
 def _append(session: Session, project: Project, spans: Iterable[Span], step: int) -> None:

@@ -1,5 +1,6 @@
 """A recording's transcript, derived from its draft and changes, and the requester's own edits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -7,10 +8,11 @@ from sqlalchemy.orm import Session
 
 from dispatcher.errors import Invalid, NotFound
 from dispatcher.planning.pieces import slot_edges
-from dispatcher.services import claims, drafts, jobs
+from dispatcher.services import believing, claims, drafts, jobs
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Answer, Change, JobKind, Project, Recording, Source, Worker
+from dispatcher.services.paging import PER_PAGE, Page
+from dispatcher.store.tables import Change, JobKind, Project, Recording, Source
 from dispatcher.transcripts import changes
 from dispatcher.transcripts.transcript import Transcript
 
@@ -22,6 +24,8 @@ class Proposal:
     """A change, with who made it and what has become of it."""
 
     id: int
+    recording_id: str
+    recording: str
     first_slot: int
     end_slot: int
     start: float
@@ -32,7 +36,9 @@ class Proposal:
     worker: str | None
     """Their external id."""
     status: str
-    """applied, overruled (by another change to the same words) or undone."""
+    """applied, held (back, as less likely than the draft), overruled (by another change there) or undone."""
+    chance: float | None
+    """That it is right and the draft wrong. None for the requester's, and for case, punctuation and style."""
     created_at: float
 
     @property
@@ -53,7 +59,7 @@ def transcript(context: Context, recording: Recording) -> Transcript:
     draft = draft_of(context, recording)
     standing = []
     for proposal in proposals(context, recording):
-        if proposal.status != "applied":
+        if proposal.status != believing.APPLIED:
             continue
         if proposal.source == Source.REQUESTER:
             # The edit overrules everything in its range, but words that it leaves alone keep their times.
@@ -67,24 +73,51 @@ def transcript(context: Context, recording: Recording) -> Transcript:
 
 
 def proposals(context: Context, recording: Recording) -> list[Proposal]:
-    """In reading order. Where changes overlap, the requester's wins, then one made inside its own segment,
-    then the newer."""
-    query = (
-        select(Change, Worker.external_id)
-        .outerjoin(Answer, Change.answer_id == Answer.id)
-        .outerjoin(Worker, Answer.worker_id == Worker.id)
-        .where(Change.recording_id == recording.id, Answer.replaced.is_not(True))
-        .order_by(Change.source == Source.REQUESTER, ~Change.in_context, Change.id)
-    )
+    """In reading order."""
     with context.read() as session:
-        draft, rows = drafts.load(session, recording.id), session.execute(query).all()
-    live = [change for change, _ in rows if not change.undone]
-    winners = changes.winners([changes.Change(c.first_slot, c.end_slot, c.text) for c in live])
-    applied = {live[index].id for index in winners}
+        project, draft = existing(session, Project, recording.project_id), drafts.load(session, recording.id)
+        hearing = believing.hear(session, Recording.id == recording.id)
+    weighed = believing.weigh(project, hearing).get(recording.id, [])
+    return sorted(
+        _described(recording, draft, hearing, weighed), key=lambda found: (found.first_slot, found.id)
+    )
+
+
+def review_queue(
+    context: Context, project: Project, page: int = 1, per_page: int = PER_PAGE
+) -> Page[Proposal]:
+    """The changes that were held back, those likely to remove the most errors first."""
+    with context.read() as session:
+        hearing = believing.hear(session, Recording.project_id == project.id)
+        recordings = {
+            row.id: row
+            for row in session.scalars(select(Recording).where(Recording.project_id == project.id))
+        }
+        held = [
+            item
+            for items in believing.weigh(project, hearing).values()
+            for item in items
+            if item.status == believing.HELD
+        ]
+        held.sort(
+            key=lambda item: -item.chance * item.change.errors * recordings[item.change.recording_id].priority
+        )
+        shown = []
+        for item in held[(page - 1) * per_page :][:per_page]:
+            recording = recordings[item.change.recording_id]
+            shown += _described(recording, drafts.load(session, recording.id), hearing, [item])
+    return Page(shown, len(held), page, per_page)
+
+
+def _described(
+    recording: Recording, draft: Transcript, hearing: believing.Hearing, weighed: Sequence[believing.Weighed]
+) -> list[Proposal]:
     slot_start, slot_end = slot_edges(draft.start, draft.end, recording.seconds)
-    found = [
+    return [
         Proposal(
             id=change.id,
+            recording_id=recording.id,
+            recording=recording.name,
             first_slot=change.first_slot,
             end_slot=change.end_slot,
             start=float(slot_start[change.first_slot]),
@@ -92,13 +125,14 @@ def proposals(context: Context, recording: Recording) -> list[Proposal]:
             draft_text=draft.text(change.first_slot // 2, change.end_slot // 2),
             text=change.text,
             source=change.source,
-            worker=worker,
-            status="applied" if change.id in applied else "undone" if change.undone else "overruled",
+            worker=hearing.workers[change.worker_id].external_id if change.worker_id else None,
+            status=item.status,
+            chance=item.chance if change.errors else None,
             created_at=change.created_at,
         )
-        for change, worker in rows
+        for item in weighed
+        for change in [item.change]
     ]
-    return sorted(found, key=lambda proposal: (proposal.first_slot, proposal.id))
 
 
 def edit(context: Context, recording: Recording, first_word: int, end_word: int, text: str) -> Proposal:
@@ -119,30 +153,28 @@ def edit(context: Context, recording: Recording, first_word: int, end_word: int,
     with context.locked(recording.project_id) as (session, project):
         existing(session, Recording, recording.id)
         session.add(change)
-        _settle_slots(session, project, recording, change, context.clock())
+        _settle_slots(session, project, recording, change)
+        jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], context.clock())
     return _proposal(context, recording, change.id)
 
 
 def set_undone(context: Context, recording: Recording, change_id: int, undone: bool) -> Proposal:
-    """Take a change back, or bring it back."""
+    """Take a change back, or have it applied whatever its odds."""
     with context.locked(recording.project_id) as (session, project):
         change = session.get(Change, change_id)
         if change is None or change.recording_id != recording.id:
             raise NotFound("no such change")
-        if change.undone != undone:
-            change.undone = undone
-            if change.source == Source.REQUESTER:
-                _settle_slots(session, project, recording, change, context.clock())
+        was_undone, change.undone, change.approved = change.undone, undone, not undone
+        if change.source == Source.REQUESTER and was_undone != undone:
+            _settle_slots(session, project, recording, change)
+        jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], context.clock())
     return _proposal(context, recording, change_id)
 
 
-def _settle_slots(
-    session: Session, project: Project, recording: Recording, change: Change, now: float
-) -> None:
+def _settle_slots(session: Session, project: Project, recording: Recording, change: Change) -> None:
     """Nobody is paid to check words that the requester has typed."""
     span = recording.first_slot + change.first_slot, recording.first_slot + change.end_slot
     (claims.release if change.undone else claims.take)(session, project, [span])
-    jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
 
 
 def _proposal(context: Context, recording: Recording, change_id: int) -> Proposal:

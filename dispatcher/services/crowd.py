@@ -12,11 +12,12 @@ from dispatcher.services import pay
 from dispatcher.services.access import existing, hashed, new_token
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
-from dispatcher.store.tables import Plan, Project, Worker, WorkerToken, new_id
+from dispatcher.store.columns import new_id
+from dispatcher.store.tables import Plan, Project, Worker, WorkerToken
 
 
 @dataclass(frozen=True)
-class Standing:
+class Totals:
     worker: Worker
     project: Project
     answers_in_plan: int
@@ -96,10 +97,10 @@ def revoke(context: Context, worker: Worker) -> Worker:
     return _reset_access(context, worker, None)
 
 
-def standing(context: Context, worker: Worker) -> Standing:
+def totals(context: Context, worker: Worker) -> Totals:
     with context.read() as session:
         in_plan = session.scalar(select(Plan.answers).where(Plan.owner_id == worker.id))
-        return Standing(worker, existing(session, Project, worker.project_id), in_plan or 0)
+        return Totals(worker, existing(session, Project, worker.project_id), in_plan or 0)
 
 
 def listing(context: Context, project_id: str, page: int = 1, per_page: int = PER_PAGE) -> Page[Worker]:

@@ -16,7 +16,7 @@ from sqlalchemy import select
 
 from dispatcher.services import corrections, recordings
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Answer, Recording, Segment, Worker
+from dispatcher.store.tables import STOPPED, Answer, Recording, Segment, Worker
 from dispatcher.transcripts import phrases, writing
 
 CHANGES, MANIFEST = "csv", "jsonl"
@@ -117,6 +117,7 @@ def _checked_phrases(context: Context, recording: Recording) -> Iterator[dict[st
         .join(Answer, Answer.segment_id == Segment.id)
         .join(Worker, Answer.worker_id == Worker.id)
         .where(Segment.recording_id == recording.id, ~Answer.replaced, ~Answer.unclear)
+        .where(Worker.standing.not_in(STOPPED), ~Segment.reopened)
         .order_by(Answer.id)
     )
     with context.read() as session:

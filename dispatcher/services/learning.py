@@ -1,73 +1,102 @@
 """Fitting a project's error model to its answers, and scoring every slot with it."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
-from sqlalchemy import Row, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.planning import error_model, remaining
 from dispatcher.planning.error_model import Checked, Described
 from dispatcher.planning.pieces import Purpose, indices_between
-from dispatcher.services import describing, drafts
-from dispatcher.store.tables import Answer, Draft, Project, Recording, Segment
+from dispatcher.quality import weighing
+from dispatcher.services import assessing, describing, drafts, records
+from dispatcher.services.assessing import Assessment
+from dispatcher.store.tables import Draft, Project, Recording
 
 CACHED_WORDS = 1_500_000
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    errors: NDArray[np.float32]
-    """Expected in each slot of the project's drafts."""
+    """The arrays have a value for each slot of the project."""
+
+    prior: NDArray[np.float16]
+    doubt: NDArray[np.float16]
+    """The errors expected in the draft."""
+    removable: NDArray[np.float16]
+    """The errors that buying the slot now could remove. Where nobody has listened yet, that is `doubt`."""
+    heard: NDArray[np.bool_]
     remaining: remaining.Remaining
     samples: int
 
 
-def survey(session: Session, project: Project, recordings: Sequence[Recording]) -> Survey:
+def survey(
+    session: Session, project: Project, recordings: Sequence[Recording], assessment: Assessment
+) -> Survey:
     described = {recording.id: _described(session, recording) for recording in recordings}
-    answered = defaultdict(list)
-    for row in session.execute(
-        select(Segment.recording_id, Segment.first_slot, Segment.end_slot, Segment.reason, Answer.slot_errors)
-        .join(Answer)
-        .join(Recording)
-        .where(Recording.project_id == project.id, ~Answer.replaced, ~Answer.unclear)
-    ):
-        answered[row.recording_id].append(row)
-    checked = {key: _checked(described[key], rows) for key, rows in answered.items() if key in described}
-    learned = error_model.learn(list(checked.values())) if checked else None
+    answered = {
+        key: _checked(described[key], assessment, key)
+        for key in assessment.hearing.answers
+        if key in described
+    }
+    learned = error_model.learn([checked for checked, _ in answered.values()]) if answered else None
 
-    errors = np.zeros(project.slots, np.float32)
-    unchecked = sample_expected = sample_errors = 0.0
-    samples = 0
+    prior, doubt, removable = np.zeros((3, project.slots), np.float16)
+    heard = np.zeros(project.slots, bool)
+    left = errors_seen = sample_expected = sample_errors = 0.0
     for recording in recordings:
         own = error_model.predict(described[recording.id], learned)
-        errors[recording.first_slot : recording.first_slot + len(own)] = own
-        unchecked += float(own.sum())
-        if recording.id in checked:
-            unchecked -= float(own[np.unique(checked[recording.id].slots)].sum())
-        for row in answered[recording.id]:
-            if row.reason == Purpose.SAMPLE.label:
-                samples += 1
-                sample_expected += float(own[row.first_slot : row.end_slot].sum())
-                sample_errors += float(np.frombuffer(row.slot_errors, "<f2").sum())
-    errors_seen = sum(float(part.errors @ part.weight) for part in checked.values())
+        slots = slice(recording.first_slot, recording.first_slot + len(own))
+        prior[slots], doubt[slots] = described[recording.id].prior_errors(), own
+        own_left, removable[slots] = assessing.after_listening(assessment, recording, own)
+        left += float(own_left.sum())
+        if recording.id in answered:
+            checked, sampled = answered[recording.id]
+            heard[slots][checked.slots] = True
+            errors_seen += float(checked.errors @ checked.weight)
+            sample_expected += float(own[checked.slots] @ (checked.weight * sampled))
+            sample_errors += float(checked.errors @ (checked.weight * sampled))
+    samples = sum(
+        answer.reason == Purpose.SAMPLE.label and not assessment.hearing.workers[answer.worker_id].stopped
+        for answers in assessment.hearing.answers.values()
+        for answer in answers
+    )
     return Survey(
-        errors, remaining.estimate(max(unchecked, 0), errors_seen, sample_expected, sample_errors), samples
+        prior,
+        doubt,
+        removable,
+        heard,
+        remaining.estimate(left, errors_seen, sample_expected, sample_errors),
+        samples,
     )
 
 
-def _checked(recording: Described, rows: Sequence[Row[Any]]) -> Checked:
-    slots = indices_between(
-        np.array([row.first_slot for row in rows]), np.array([row.end_slot for row in rows])
+def _checked(
+    recording: Described, assessment: Assessment, recording_id: str
+) -> tuple[Checked, NDArray[np.bool_]]:
+    """A recording's answers, each believed as far as its worker is, and which of their slots are samples."""
+    answers, errors, weights = assessment.hearing.answers[recording_id], [], []
+    for answer in answers:
+        record = assessment.by_worker[answer.worker_id]
+        errors.append(
+            answer.slot_errors
+            if record.trusted
+            else weighing.errors_believed(answer.slot_errors, answer.doubt, records.skill(record))
+        )
+        weights.append(1.0 if record.trusted else record.worth)
+    first, end = np.array([(answer.first_slot, answer.end_slot) for answer in answers]).T
+    checked = Checked(
+        recording,
+        indices_between(first, end),
+        np.concatenate(errors, dtype=float),
+        np.repeat(weights, end - first),
     )
-    errors = np.frombuffer(b"".join(row.slot_errors for row in rows), "<f2").astype(np.float64)
-    return Checked(recording, slots, errors, np.ones(len(slots)))
+    return checked, np.repeat([answer.reason == Purpose.SAMPLE.label for answer in answers], end - first)
 
 
 @cached(

@@ -9,7 +9,8 @@ from typing import IO
 
 from dispatcher.errors import NotFound
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Recording, new_id
+from dispatcher.store.columns import new_id
+from dispatcher.store.tables import Recording
 
 
 def folder(context: Context, project_id: str) -> Path:

@@ -10,10 +10,11 @@ from sqlalchemy.orm import Session
 from dispatcher.audio.clips import padded
 from dispatcher.planning import batching
 from dispatcher.planning.pieces import NO_SEGMENTS, Purpose, Segments
-from dispatcher.services import claims, drafts, plan_store, sampling
+from dispatcher.services import claims, drafts, plan_store, planting, sampling
 from dispatcher.services.access import existing
 from dispatcher.services.time_box import TimeBox
-from dispatcher.store.tables import Plan, Project, Recording, Segment, new_id
+from dispatcher.store.columns import new_id
+from dispatcher.store.tables import Plan, Project, Recording, Segment, Worker
 from dispatcher.transcripts.transcript import Transcript
 
 CONTEXT_WORDS = 8
@@ -30,15 +31,15 @@ class Offer:
 
 
 def choose(
-    session: Session, project: Project, worker_id: str, box: TimeBox, random: np.random.Generator
+    session: Session, project: Project, worker: Worker, box: TimeBox, random: np.random.Generator
 ) -> Offer:
     plans = {
         plan.owner_id: plan
-        for plan in session.scalars(select(Plan).where(Plan.owner_id.in_([worker_id, project.id])))
+        for plan in session.scalars(select(Plan).where(Plan.owner_id.in_([worker.id, project.id])))
     }
-    own, deep = plans.get(worker_id), plans.get(project.id)
+    own, deep = plans.get(worker.id), plans.get(project.id)
     own_is_stale = bool(own and deep and own.generation < deep.generation)
-    taken = claims.taken(session, project)
+    taken = claims.closed_to(session, project, worker.id)
 
     usable = [plan_store.arrays_of(session, own)["segments"]] if own and not own_is_stale else []
     free = batching.merge(usable, taken)
@@ -48,7 +49,8 @@ def choose(
     ranked = free[free["predicted_seconds"] <= box.longest_segment_seconds]
 
     segments, spans = [], []
-    if len(ranked):
+    if deep and len(ranked):
+        scores = plan_store.arrays_of(session, deep)
         sample = _sample(session, project, deep, box, taken, random)
         if len(sample):
             ranked = batching.merge([sample, ranked], taken)
@@ -56,8 +58,11 @@ def choose(
         owner = np.searchsorted(first_slots, ranked["first_slot"], "right") - 1
         for position, index in enumerate(batching.compose(ranked, owner, box.seconds, len(sample))):
             recording = existing(session, Recording, ids[owner[index]])
-            segments.append(_segment(recording, drafts.load(session, recording.id), ranked[index], position))
+            segments.append(
+                _segment(recording, drafts.load(session, recording.id), ranked[index], scores, position)
+            )
             spans.append((ranked[index]["first_slot"], ranked[index]["end_slot"]))
+        planting.plant(session, project, worker, segments, box.seconds, random)
 
     def outdated(plan: Plan | None) -> bool:
         return plan is not None and plan.claims_version != project.claims_version
@@ -74,27 +79,30 @@ def choose(
 def _sample(
     session: Session,
     project: Project,
-    deep: Plan | None,
+    deep: Plan,
     box: TimeBox,
     taken: NDArray[np.bool_],
     random: np.random.Generator,
 ) -> Segments:
     """Now and then, one segment from a random place."""
-    samples = (
-        batching.still_free(plan_store.arrays_of(session, deep)["samples"], taken) if deep else NO_SEGMENTS
-    )
+    samples = batching.still_free(plan_store.arrays_of(session, deep)["samples"], taken)
     if not len(samples) or np.isfinite(box.longest_segment_seconds):
         return NO_SEGMENTS
     chance = sampling.chance_of_sample(project, box.seconds, samples["predicted_seconds"].mean())
     return samples[: int(random.random() < chance)]
 
 
-def _segment(recording: Recording, draft: Transcript, planned: np.void, position: int) -> Segment:
+def _segment(
+    recording: Recording, draft: Transcript, planned: np.void, scores: plan_store.Arrays, position: int
+) -> Segment:
+    slots = slice(planned["first_slot"], planned["end_slot"])
     segment = Segment(
         id=new_id(),
         recording_id=recording.id,
         position=position,
-        reason=Purpose(planned["purpose"]).label,
+        reason=Purpose(Purpose.SECOND_OPINION if scores["heard"][slots].any() else planned["purpose"]).label,
+        doubt=scores["doubt"][slots],
+        prior_doubt=scores["prior"][slots],
         first_slot=int(planned["first_slot"]) - recording.first_slot,
         end_slot=int(planned["end_slot"]) - recording.first_slot,
         start=float(planned["start"]),

@@ -16,7 +16,8 @@ from dispatcher.store.tables import Plan, Project
 CACHED_BYTES = 64 << 20
 
 Arrays = dict[str, NDArray[Any]]
-"""Every plan has `segments`. The deep plan also has `samples`, each slot's `errors` and the crowd's `grid`."""
+"""Every plan has `segments`. The deep plan also has `samples`, the crowd's cost `grid`, and the arrays
+of a `learning.Survey`."""
 
 
 def packed(**arrays: Any) -> bytes:

@@ -10,11 +10,11 @@ from sqlalchemy.orm import Session
 from dispatcher.planning import batching, cost_model, plans, remaining
 from dispatcher.planning.costs import PRIOR
 from dispatcher.planning.pieces import NO_SEGMENTS, Pieces, concatenate, cut_pieces
-from dispatcher.services import claims, describing, drafts, jobs, learning, plan_store
+from dispatcher.services import assessing, claims, describing, drafts, jobs, learning, plan_store, records
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.time_box import GRACE_SECONDS
-from dispatcher.store.tables import Answer, Plan, Project, Recording, RecordingState, Segment, Worker
+from dispatcher.store.tables import STOPPED, Answer, Plan, Project, Recording, RecordingState, Segment, Worker
 from dispatcher.transcripts import normalising, vocabulary
 from dispatcher.transcripts.phrases import phrase_bounds
 
@@ -27,18 +27,22 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
     with context.read() as session:
         seen = existing(session, Project, project_id)
         recordings = _ready(session, seen)
-        survey = learning.survey(session, seen, recordings)
+        assessment = assessing.assess(session, seen, recordings)
+        survey = learning.survey(session, seen, recordings, assessment)
         pieces, taken = _all_pieces(session, seen), claims.taken(session, seen)
-        answered = timings(session, Worker.project_id == project_id)
+        answered = timings(session, (Worker.project_id == project_id) & Worker.standing.not_in(STOPPED))
     grid = cost_model.expected_seconds(answered, PRIOR.grid())
     segments, samples, curve = NO_SEGMENTS, NO_SEGMENTS, []
-    if pieces and (pieces := pieces.with_errors(survey.errors).outside(taken[: seen.slots])):
+    for first, end in assessment.reopen.values():
+        # Should these be taken for another reason too, leasing will skip them.
+        taken[first:end] = False
+    if pieces and (pieces := pieces.with_errors(survey.removable).outside(taken)):
+        pieces = pieces.as_mended_by(*assessment.typical_skill)
         segments = plans.plan(pieces, grid, _budget(seen), GRACE_SECONDS)[:DEEP_PLAN_SEGMENTS]
-        samples = remaining.samples(pieces, grid, context.random)
+        samples = remaining.samples(pieces.outside(survey.heard), grid, context.random)
         curve = plans.budget_curve(pieces, grid, GRACE_SECONDS)
-    arrays = plan_store.packed(
-        segments=segments, samples=samples, errors=survey.errors.astype("f2"), grid=grid
-    )
+    scores = {name: getattr(survey, name) for name in ("prior", "doubt", "removable", "heard")}
+    arrays = plan_store.packed(segments=segments, samples=samples, grid=grid, **scores)
     words = sum(recording.words for recording in recordings)
 
     with context.locked(project_id) as (session, project):
@@ -61,6 +65,7 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
         rates = [min(errors / words, 1.0) if words else None for errors in survey.remaining]
         project.error_rate, project.error_rate_low, project.error_rate_high = rates
         project.samples = survey.samples
+        assessing.store(session, project, assessment, context.clock())
         jobs.replan_workers(session, project, context.clock(), everybody)
 
 
@@ -70,13 +75,14 @@ def plan_worker(context: Context, worker_id: str, version: int) -> None:
         worker = existing(session, Worker, worker_id)
         deep = session.get(Plan, worker.project_id)
         seen = existing(session, Project, worker.project_id)
-        if deep and (pieces := _scored_pieces(session, seen, deep)):
-            shared, taken = plan_store.arrays_of(session, deep), claims.taken(session, seen)
+        if deep and not worker.stopped and (pieces := _scored_pieces(session, seen, deep)):
+            shared, taken = plan_store.arrays_of(session, deep), claims.closed_to(session, seen, worker_id)
             grid = cost_model.expected_seconds(
                 timings(session, Answer.worker_id == worker_id), shared["grid"]
             )
             free = batching.still_free(shared["segments"], taken)
-            segments = plans.plan_head(pieces, taken, free, grid, _budget(seen), GRACE_SECONDS)
+            skill = records.skill(records.of(seen, worker))
+            segments = plans.plan_head(pieces, taken, free, grid, skill, _budget(seen), GRACE_SECONDS)
     arrays = plan_store.packed(segments=segments[:WORKER_PLAN_SEGMENTS])
     with context.locked(seen.id) as (session, project):
         plan_store.save(
@@ -160,6 +166,8 @@ def _all_pieces(session: Session, project: Project) -> Pieces | None:
     lock=threading.Lock(),
 )
 def _scored_pieces(session: Session, project: Project, deep: Plan) -> Pieces | None:
-    pieces, errors = _all_pieces(session, project), plan_store.arrays_of(session, deep)["errors"]
-    # A recording that is newer than the deep plan has no errors until the next one.
-    return pieces.with_errors(np.pad(errors, (0, max(project.slots - len(errors), 0)))) if pieces else None
+    pieces, removable = _all_pieces(session, project), plan_store.arrays_of(session, deep)["removable"]
+    if pieces and pieces.end_slot[-1] > len(removable):
+        # A recording that is newer than the deep plan waits for the next one.
+        pieces = pieces.where(pieces.end_slot <= len(removable))
+    return pieces.with_errors(removable) if pieces else None

@@ -13,7 +13,7 @@ from dispatcher.services.context import Context
 from dispatcher.store.tables import Answer, Batch, Recording, Segment, Worker
 from dispatcher.transcripts.transcript import Transcript
 
-DOUBTFUL_BELOW = 0.7
+DOUBTFUL_FROM = 0.25
 MORE_CONTEXT_SECONDS = 10.0
 
 
@@ -52,11 +52,13 @@ class ShownSegment:
             + ["text"] * (segment.end_word - segment.first_word)
             + ["after"] * (shown.stop - segment.end_word)
         )
-        doubtful = (draft.confidence[shown] < DOUBTFUL_BELOW).tolist()
-        start, end = draft.start[shown].round(3).tolist(), draft.end[shown].round(3).tolist()
-        return list(
-            map(ShownWord, draft.words[shown], start, end, doubtful, draft.joined[shown].tolist(), parts)
+        own = dict(
+            enumerate((segment.doubt[segment.word_slots] >= DOUBTFUL_FROM).tolist(), segment.first_word)
         )
+        doubtful = [own.get(i, False) or i == segment.planted_word for i in range(shown.start, shown.stop)]
+        start, end = draft.start[shown].round(3).tolist(), draft.end[shown].round(3).tolist()
+        words = segment.as_shown(draft.words, shown.start, shown.stop)
+        return list(map(ShownWord, words, start, end, doubtful, draft.joined[shown].tolist(), parts))
 
     @property
     def wide_clip_start(self) -> float:

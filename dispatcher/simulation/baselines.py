@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from dispatcher.planning import cost_model, costs, plans
 from dispatcher.planning.costs import PRIOR, Grid, Prior
-from dispatcher.planning.pieces import MAX_WORDS, Pieces, Segments, concatenate, running_total
+from dispatcher.planning.pieces import MAX_WORDS, NO_SEGMENTS, Pieces, Segments, concatenate, running_total
 from dispatcher.services import claims, describing, plan_store, replanning
 from dispatcher.simulation.people import Person
-from dispatcher.simulation.stage import Cast, Planner, Stage
+from dispatcher.simulation.stage import Planner, Stage
 from dispatcher.store.tables import Answer, Worker
 from dispatcher.transcripts.transcript import Transcript
 
@@ -31,7 +31,7 @@ class Blocks:
     by_confidence: bool
     enrolment_share: float = 0.0
 
-    def planner(self, stage: Stage, cast: Cast, enrolment_seconds: float) -> Planner:
+    def planner(self, stage: Stage, enrolment_seconds: float) -> Planner:
         pieces = _paper_pieces(stage)
         words_before = running_total(pieces.words)[:-1]
         words_in_run = words_before - np.maximum.accumulate(np.where(pieces.joins, 0, words_before))
@@ -53,11 +53,12 @@ class Segmented:
     prior: Prior = PRIOR
     enrolment_share: float = 0.0
 
-    def planner(self, stage: Stage, cast: Cast, enrolment_seconds: float) -> Planner:
+    def planner(self, stage: Stage, enrolment_seconds: float) -> Planner:
         pieces, versions, planned = _paper_pieces(stage), count(1), set()
+        _publish(stage, stage.project_id, 1, NO_SEGMENTS)
         grids = {
-            worker.id: _enrol(stage, person, enrolment_seconds / len(cast), self.prior)
-            for worker, person in cast.items()
+            worker.id: _enrol(stage, person, enrolment_seconds / len(stage.cast), self.prior)
+            for worker, person in stage.cast.items()
         }
 
         def replan(worker: Worker) -> None:
@@ -73,15 +74,18 @@ class Segmented:
                     )
             position = np.flatnonzero(taken).max(initial=-1) + 1 if self.replans else 0
             ahead = pieces.where(pieces.first_slot >= position)
-            segments = plans.plan(ahead, grids[worker.id], project.free_ms / 1000)
+            segments = plans.plan(ahead, grids.get(worker.id, self.prior.grid()), project.free_ms / 1000)
             _publish(stage, worker.id, next(versions), np.sort(segments, order="first_slot"))
 
         return replan
 
 
 def _publish(stage: Stage, owner_id: str, version: int, segments: Segments) -> None:
-    arrays = plan_store.packed(segments=segments, samples=segments[:0])
     with stage.context.locked(stage.project_id) as (session, project):
+        unscored = dict.fromkeys(
+            ("prior", "doubt", "heard"), np.zeros(project.slots * (owner_id == project.id), "f2")
+        )
+        arrays = plan_store.packed(segments=segments, samples=NO_SEGMENTS, **unscored)
         seen = {"generation": project.generation, "claims_version": project.claims_version}
         plan_store.save(session, project, owner_id, version, arrays=arrays, **seen)
 
@@ -109,7 +113,7 @@ def _enrol(stage: Stage, person: Person, seconds: float, prior: Prior) -> Grid:
         first = int(stage.random.integers(len(draft)))
         end = min(len(draft), first + int(stage.random.integers(1, MAX_WORDS + 1)))
         start, stop = draft.start[first], draft.end[first:end].max()
-        _, took = person.answer(draft.text(first, end), truth.heard(start, stop), stop - start, stage.random)
+        _, took = person.answer(draft.text(first, end), truth, start, stop, stage.random)
         rows.append((end - first, stop - start, _doubt(draft)[first:end].sum(), took))
         seconds -= took
     return cost_model.expected_seconds(cost_model.Timings(*np.reshape(rows, (-1, 4)).T), prior.grid())

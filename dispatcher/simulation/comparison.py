@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from dispatcher.services.jobs import pending_of
 from dispatcher.simulation import people
 from dispatcher.simulation.baselines import NAIVE_PRIOR, Blocks, Segmented
 from dispatcher.simulation.reference import Reference
-from dispatcher.simulation.stage import Cast, Stage
+from dispatcher.simulation.stage import Stage
 from dispatcher.store.tables import JobKind
 
 EARMARK, PAPER = "earmark", "paper"
@@ -39,22 +40,31 @@ class Trial:
     workers: int = 1
     habit: str | None = None
     noise_variance: float = people.PAPER_NOISE_VARIANCE
+    mix: str = "perfect"
+    crowd: Sequence[people.Person] = ()
+    """Particular people, in place of a mix."""
     checkpoints: int = 12
 
     def run(self, policy: str, seed: int) -> list[tuple[float, int]]:
         """(seconds spent, errors removed) at each checkpoint."""
         baseline = POLICIES[policy]
         enrolment_seconds = self.budget_seconds * (baseline.enrolment_share if baseline else 0)
-        with self.staged(seed, self.budget_seconds - enrolment_seconds) as (stage, cast):
-            stage.play(cast, baseline.planner(stage, cast, enrolment_seconds) if baseline else stage.run_jobs)
+        budget_seconds = self.budget_seconds - enrolment_seconds
+        # The paper believes every answer.
+        with self.staged(seed, budget_seconds, quality_checks=not baseline) as (stage, newcomers):
+            stage.play(baseline.planner(stage, enrolment_seconds) if baseline else stage.run_jobs, newcomers)
         return [(enrolment_seconds + seconds, removed) for seconds, removed in stage.curve]
 
     @contextmanager
-    def staged(self, seed: int, budget_seconds: float, **settings: Any) -> Iterator[tuple[Stage, Cast]]:
+    def staged(
+        self, seed: int, budget_seconds: float, **settings: Any
+    ) -> Iterator[tuple[Stage, Iterator[people.Person]]]:
         """A project with its drafts imported and nothing planned. The seed picks the people and the order."""
         random = np.random.default_rng(seed)
         references = [self.references[index] for index in random.permutation(len(self.references))]
-        crowd = people.crowd(self.workers, self.habit, self.noise_variance, random)
+        arrivals = iter(
+            self.crowd or people.arrivals(self.mix, self.habit, self.noise_variance, random.spawn(1)[0])
+        )
         with tempfile.TemporaryDirectory() as folder:
             context = Context.open(Path(folder), durable=False)
             with closing(context.database):
@@ -65,7 +75,9 @@ class Trial:
                 stage = Stage(context, project.id, {truth.draft.name: truth for truth in references}, random)
                 stage.checkpoint_seconds = self.budget_seconds / self.checkpoints
                 _import(stage)
-                yield stage, stage.join(crowd)
+                for person in islice(arrivals, self.workers):
+                    stage.join(person)
+                yield stage, arrivals
 
 
 def _import(stage: Stage) -> None:

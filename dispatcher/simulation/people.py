@@ -1,14 +1,19 @@
 """Simulated workers. No timings of people correcting speech are public, so these times are assumptions."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from dispatcher.simulation.reference import Reference
 from dispatcher.transcripts import normalising, tokens
 
 PAPER_NOISE_VARIANCE = 0.01
 SPEED_SCATTER = 0.25
+SHORT_STAY_BATCHES = 6
+TYPO_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -29,39 +34,86 @@ HABITS = {
 
 
 @dataclass(frozen=True)
+class Care:
+    name: str
+    fix: float
+    """The share of errors that they put right."""
+    spoil: float
+    """The share of words that they turn into another word or mistype."""
+    haste: float = 1.0
+    """Their time, against a careful person's."""
+
+
+PERFECT = Care("perfect", 1.0, 0.0)
+CAREFUL = Care("careful", 0.9, 0.005)
+SLOPPY = Care("sloppy", 0.5, 0.07, 0.7)
+IDLE = Care("idle", 0.0, 0.0, 0.4)
+JUNK = Care("junk", 0.0, 0.9, 0.4)
+MIXES = {
+    "perfect": {PERFECT: 1.0},
+    "mixed": {CAREFUL: 0.6, SLOPPY: 0.2, IDLE: 0.15, JUNK: 0.05},
+    "poor": {SLOPPY: 0.5, IDLE: 0.375, JUNK: 0.125},
+}
+
+
+@dataclass(frozen=True, eq=False)
 class Person:
-    """Makes no mistakes, like the paper's transcriber, but hears only the span that they are given."""
+    """Hears only the span that they are given."""
 
     habit: Habit
     slowness: float = 1.0
     noise_variance: float = PAPER_NOISE_VARIANCE
+    care: Care = PERFECT
+    batches: float = float("inf")
+    """How many they do before somebody else takes their place."""
+    ears: Mapping[str, Reference] | None = None
+    """By recording, what they take the words to be, if not the truth."""
 
     def answer(
-        self, shown: str, heard: list[str], audio_seconds: float, random: np.random.Generator
+        self, shown: str, truth: Reference, start: float, end: float, random: np.random.Generator
     ) -> tuple[str, float]:
         """The text and the seconds that it took."""
-        habit, (drafted, keys) = self.habit, normalising.spoken(shown)
-        edits = Levenshtein.editops(keys, tokens.comparable(heard))
-        typed = list(heard)
-        if habit.keeps_draft:
-            for i, j, size in edits.as_matching_blocks():
-                typed[j : j + size] = drafted[i : i + size]
-        text = shown if habit.keeps_draft and not edits else tokens.join(typed, tokens.usual_joins(typed))
+        heard = (self.ears[truth.draft.name] if self.ears else truth).heard(start, end)
+        drafted, keys = normalising.spoken(shown)
+        typed: list[str] = []
+        for block in Levenshtein.opcodes(keys, tokens.comparable(heard)):
+            keeps = self.habit.keeps_draft if block.tag == "equal" else random.random() >= self.care.fix
+            typed += (
+                drafted[block.src_start : block.src_end]
+                if keeps
+                else heard[block.dest_start : block.dest_end]
+            )
+        typed = [
+            _spoiled(word, truth.words, random) if random.random() < self.care.spoil else word
+            for word in typed
+        ]
         seconds = (
-            habit.overhead_seconds
-            + habit.per_audio_second * audio_seconds
-            + habit.per_word_seconds * len(heard)
-            + habit.per_error_seconds * len(edits)
+            self.habit.overhead_seconds
+            + self.habit.per_audio_second * (end - start)
+            + self.habit.per_word_seconds * len(typed)
+            + self.habit.per_error_seconds * Levenshtein.distance(keys, tokens.comparable(typed))
         )
         noise = random.gamma(1 / self.noise_variance, self.noise_variance)
-        return text, float(self.slowness * seconds * noise)
+        text = shown if typed == drafted else tokens.join(typed, tokens.usual_joins(typed))
+        return text, float(self.slowness * self.care.haste * seconds * noise)
 
 
-def crowd(size: int, habit: str | None, noise_variance: float, random: np.random.Generator) -> list[Person]:
-    """People of differing speeds, with one habit or taking turns at each."""
-    habits = [HABITS[habit]] if habit else list(HABITS.values())
-    first = random.integers(len(habits))
-    return [
-        Person(habits[(first + index) % len(habits)], random.lognormal(0, SPEED_SCATTER), noise_variance)
-        for index in range(size)
-    ]
+def arrivals(
+    mix: str, habit: str | None, noise_variance: float, random: np.random.Generator
+) -> Iterator[Person]:
+    """People of differing speeds, with one habit or taking turns at each. The perfect stay; others come and go."""
+    habits, shares = [HABITS[habit]] if habit else list(HABITS.values()), MIXES[mix]
+    for turn in count(random.integers(len(habits))):
+        person = Person(habits[turn % len(habits)], random.lognormal(0, SPEED_SCATTER), noise_variance)
+        care = list(shares)[random.choice(len(shares), p=list(shares.values()))]
+        yield (
+            person
+            if care == PERFECT
+            else replace(person, care=care, batches=1 + random.poisson(SHORT_STAY_BATCHES - 1))
+        )
+
+
+def _spoiled(word: str, vocabulary: Sequence[str], random: np.random.Generator) -> str:
+    if random.random() < TYPO_SHARE:
+        return word + word[random.integers(len(word))]
+    return vocabulary[random.integers(len(vocabulary))]

@@ -1,5 +1,6 @@
 """The demo's two projects: one for a visitor to work on, and one that a simulated crowd has finished."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,9 +38,12 @@ def set_up(context: Context) -> Showcase:
     stage = Stage(
         context, finished.id, {draft.name: truth}, random, now=context.clock() - 2 * CROWD_BUDGET_SECONDS
     )
-    stage.play(stage.join(people.crowd(CROWD_SIZE, "editing", 0.05, random)), stage.run_jobs)
+    arrivals = people.arrivals("perfect", "editing", 0.05, random)
+    for person in islice(arrivals, CROWD_SIZE):
+        stage.join(person)
+    stage.play(stage.run_jobs, arrivals)
     stage.run_jobs()
-    to_try, _ = _project(context, "Try it yourself", VISITOR_BUDGET_SECONDS)
+    to_try, _ = _project(context, "Try it yourself", VISITOR_BUDGET_SECONDS, quality_checks=False)
     return Showcase(
         to_try, stage.project(), truth.errors(draft), truth.errors(corrections.transcript(context, recording))
     )

@@ -1,7 +1,7 @@
 """Simulated people working on a real project, through the real services, on a virtual clock."""
 
 import heapq
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -13,7 +13,6 @@ from dispatcher.simulation.people import Person
 from dispatcher.simulation.reference import Reference
 from dispatcher.store.tables import Project, Worker
 
-Cast = Mapping[Worker, Person]
 Planner = Callable[[Worker], None]
 """Called when a worker arrives, returns a batch or is told to wait."""
 
@@ -25,6 +24,7 @@ class Stage:
     references: Mapping[str, Reference]
     """By the recording's name."""
     random: np.random.Generator
+    cast: dict[Worker, Person] = field(default_factory=dict)
     now: float = 0.0
     checkpoint_seconds: float = 0.0
     """Scoring is slow, so it is done only after so much more has been spent, and at the end."""
@@ -45,15 +45,14 @@ class Stage:
         """Earmark's own planner."""
         running.run_pending(self.context, self.project_id)
 
-    def join(self, people: Sequence[Person]) -> dict[Worker, Person]:
-        code = self.project().join_code
-        return {
-            crowd.join(self.context, code, f"simulated-{n}")[0]: person for n, person in enumerate(people, 1)
-        }
+    def join(self, person: Person) -> Worker:
+        worker, _ = crowd.join(self.context, self.project().join_code, f"simulated-{len(self.cast) + 1}")
+        self.cast[worker] = person
+        return worker
 
-    def play(self, cast: Cast, planner: Planner) -> None:
-        """Let everybody work, side by side, until each has been told that there is no more."""
-        shifts = [self._shift(worker, person, planner) for worker, person in cast.items()]
+    def play(self, planner: Planner, newcomers: Iterator[Person]) -> None:
+        """Let the cast work side by side until there is no more. A newcomer replaces each who leaves."""
+        shifts = [self._seat(worker, planner, newcomers) for worker in self.cast]
         waking = [(self.now, index) for index in range(len(shifts))]
         while waking:
             self.now, index = heapq.heappop(waking)
@@ -68,29 +67,37 @@ class Stage:
         )
         self.curve.append((self.project().spent_seconds, self._drafted - left))
 
-    def _shift(self, worker: Worker, person: Person, planner: Planner) -> Iterator[float]:
-        """One person's work. Yields the seconds that pass."""
-        idle = 0
+    def _seat(self, worker: Worker, planner: Planner, newcomers: Iterator[Person]) -> Iterator[float]:
+        while (yield from self._shift(worker, self.cast[worker], planner)) and (
+            person := next(newcomers, None)
+        ):
+            worker = self.join(person)
+
+    def _shift(self, worker: Worker, person: Person, planner: Planner) -> Generator[float, None, bool]:
+        """One person's work. Yields the seconds that pass, and returns whether there is work for another."""
+        idle = done = 0
         # A baseline leaves Earmark's jobs pending, so once its plan runs out it is told to wait for ever.
         while idle < 3:
             planner(worker)
+            if done >= person.batches:
+                return True
             offer = batches.lease(self.context, worker)
             if isinstance(offer, batches.Done):
-                return
+                return offer.reason == "stopped"
             if isinstance(offer, batches.Wait):
                 idle += not self.project().reserved_ms
                 yield offer.retry_after
                 continue
-            idle, active_seconds = 0, 0.0
+            idle, done, active_seconds = 0, done + 1, 0.0
             for shown in offer.segments:
                 if active_seconds >= offer.batch.seconds:
                     break
-                segment = shown.segment
-                heard = self.references[shown.recording.name].heard(segment.start, segment.end)
-                text, seconds = person.answer(segment.text, heard, segment.end - segment.start, self.random)
+                segment, truth = shown.segment, self.references[shown.recording.name]
+                text, seconds = person.answer(segment.text, truth, segment.start, segment.end, self.random)
                 active_seconds += seconds
                 yield seconds
                 answers.submit(self.context, worker, segment.id, text, seconds)
             batches.give_back(self.context, worker, offer.batch.id)
             if self.project().spent_seconds >= self.curve[-1][0] + self.checkpoint_seconds:
                 self._score()
+        return False

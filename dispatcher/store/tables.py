@@ -1,26 +1,12 @@
 """The store of record. Times of day are Unix seconds; paid time is whole milliseconds, so sums are exact."""
 
-import secrets
 from enum import StrEnum
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, Integer, MetaData, Text, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Double, Index, MetaData, Text, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-
-def new_id() -> str:
-    return secrets.token_hex(12)
-
-
-def _child_of(table: str, **options: Any) -> Any:
-    return mapped_column(ForeignKey(f"{table}.id", ondelete="CASCADE"), **{"index": True, **options})
-
-
-Id = Annotated[str, mapped_column(primary_key=True, default=new_id)]
-# SQLite numbers rows only for a key that is declared INTEGER.
-Serial = Annotated[int, mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)]
-Count = Annotated[int, mapped_column(default=0)]
-Flag = Annotated[bool, mapped_column(default=False)]
+from dispatcher.store.columns import Count, Figure, Flag, Floats, Id, Items, Serial, child_of, new_id
 
 
 class Base(DeclarativeBase):
@@ -61,7 +47,7 @@ class Project(Base):
 
     __tablename__ = "projects"
     id: Mapped[Id]
-    requester_id: Mapped[str] = _child_of("requesters")
+    requester_id: Mapped[str] = child_of("requesters")
     name: Mapped[str]
     state: Mapped[str] = mapped_column(default=ProjectState.OPEN)
     created_at: Mapped[float]
@@ -97,6 +83,12 @@ class Project(Base):
     samples: Mapped[Count]
     """How many random segments that estimate rests on."""
 
+    trust_settings: Mapped[Items]
+    """Derived: the chance of each of the trust model's settings."""
+    least_worth: Mapped[Figure]
+    """Derived: a worker who is clearly worth less is far behind this crowd."""
+    poor_crowd: Mapped[Flag]
+
     @property
     def free_ms(self) -> int:
         return max(0, self.budget_ms - self.spent_ms - self.reserved_ms)
@@ -126,7 +118,7 @@ class Recording(Base):
     __tablename__ = "recordings"
     __table_args__ = (UniqueConstraint("project_id", "name"), UniqueConstraint("project_id", "first_slot"))
     id: Mapped[Id]
-    project_id: Mapped[str] = _child_of("projects", index=False)
+    project_id: Mapped[str] = child_of("projects", index=False)
     name: Mapped[str]
     state: Mapped[str]
     failure: Mapped[str | None]
@@ -146,23 +138,36 @@ class Recording(Base):
     """The stored file that is still to be decoded."""
     priority: Mapped[float] = mapped_column(default=1.0)
     check_all: Mapped[Flag]
-    withheld: Mapped[list[Any]] = mapped_column(default=list)
+    withheld: Mapped[Items]
     """[start, end] pairs, in seconds, that no worker may hear or read."""
 
 
 class Draft(Base):
     __tablename__ = "drafts"
-    recording_id: Mapped[str] = _child_of("recordings", primary_key=True, index=False)
+    recording_id: Mapped[str] = child_of("recordings", primary_key=True, index=False)
     packed: Mapped[bytes]
     voiced: Mapped[bytes | None] = mapped_column(deferred=True)
     """A bit per frame of its audio, set where that is as loud as speech."""
+
+
+class Standing(StrEnum):
+    CHECKED = "checked"
+    DISMISSED = "dismissed"
+    # The rest are the requester's to give.
+    TRUSTED = "trusted"
+    STOPPED = "stopped"
+    REINSTATED = "reinstated"
+    """Checked and weighed as usual, but never dismissed."""
+
+
+STOPPED = (Standing.DISMISSED, Standing.STOPPED)
 
 
 class Worker(Base):
     __tablename__ = "workers"
     __table_args__ = (UniqueConstraint("project_id", "external_id"),)
     id: Mapped[Id]
-    project_id: Mapped[str] = _child_of("projects", index=False)
+    project_id: Mapped[str] = child_of("projects", index=False)
     external_id: Mapped[str]
     join_secret_hash: Mapped[str | None]
     link_hash: Mapped[str | None] = mapped_column(unique=True)
@@ -173,6 +178,15 @@ class Worker(Base):
     seen_at: Mapped[float | None]
     answers: Mapped[Count]
     paid_ms: Mapped[Count]
+    standing: Mapped[str] = mapped_column(default=Standing.CHECKED)
+    evidence: Mapped[Items]
+    """The sum of their answers' evidence."""
+    reviews: Mapped[Items]
+    """Derived: the evidence from what others made of their changes."""
+
+    @property
+    def stopped(self) -> bool:
+        return self.standing in STOPPED
 
     @property
     def paid_seconds(self) -> float:
@@ -182,7 +196,7 @@ class Worker(Base):
 class WorkerToken(Base):
     __tablename__ = "worker_tokens"
     hash: Mapped[str] = mapped_column(primary_key=True)
-    worker_id: Mapped[str] = _child_of("workers")
+    worker_id: Mapped[str] = child_of("workers")
 
 
 class Plan(Base):
@@ -191,7 +205,7 @@ class Plan(Base):
     __tablename__ = "plans"
     owner_id: Mapped[str] = mapped_column(primary_key=True)
     """The worker's id, or the project's."""
-    project_id: Mapped[str] = _child_of("projects")
+    project_id: Mapped[str] = child_of("projects")
     version: Mapped[int]
     generation: Mapped[int]
     claims_version: Mapped[int]
@@ -204,7 +218,7 @@ class Claim(Base):
     """An append-only log of slots being taken (+1) and given back (-1). A slot is open while its sum is 0."""
 
     __tablename__ = "claims"
-    project_id: Mapped[str] = _child_of("projects", primary_key=True, index=False)
+    project_id: Mapped[str] = child_of("projects", primary_key=True, index=False)
     version: Mapped[int] = mapped_column(primary_key=True)
     step: Mapped[int]
     spans: Mapped[list[Any]]
@@ -221,8 +235,8 @@ class Batch(Base):
     __tablename__ = "batches"
     __table_args__ = (Index(None, "worker_id", "state"), Index(None, "state", "expires_at"))
     id: Mapped[Id]
-    project_id: Mapped[str] = _child_of("projects")
-    worker_id: Mapped[str] = _child_of("workers", index=False)
+    project_id: Mapped[str] = child_of("projects")
+    worker_id: Mapped[str] = child_of("workers", index=False)
     state: Mapped[str] = mapped_column(default=BatchState.OPEN)
     seconds: Mapped[float]
     reservation_ms: Mapped[int]
@@ -245,8 +259,8 @@ class Segment(Base):
 
     __tablename__ = "segments"
     id: Mapped[Id]
-    batch_id: Mapped[str] = _child_of("batches")
-    recording_id: Mapped[str] = _child_of("recordings")
+    batch_id: Mapped[str] = child_of("batches")
+    recording_id: Mapped[str] = child_of("recordings")
     position: Mapped[int]
     reason: Mapped[str]
     """Why it was asked: the label of a planning Purpose."""
@@ -262,6 +276,14 @@ class Segment(Base):
     """As it was shown."""
     expected_errors: Mapped[float]
     predicted_seconds: Mapped[float]
+    doubt: Mapped[Floats]
+    """The errors expected in each slot when it was leased."""
+    prior_doubt: Mapped[Floats]
+    """The same, by the error model before it had learned anything."""
+    planted_word: Mapped[int | None]
+    planted_text: Mapped[str | None]
+    reopened: Mapped[Flag]
+    """Answered, but its slots are open to somebody else."""
 
     @property
     def first_word(self) -> int:
@@ -271,6 +293,15 @@ class Segment(Base):
     def end_word(self) -> int:
         return self.end_slot // 2
 
+    @property
+    def word_slots(self) -> slice:
+        """Picks the words out of an array that has a value for each of the segment's slots."""
+        return slice(1 - self.first_slot % 2, None, 2)
+
+    def as_shown(self, words: list[str], first: int, end: int) -> list[str]:
+        """A range of the draft's words, with the planted one in its place."""
+        return [self.planted_text or "" if i == self.planted_word else words[i] for i in range(first, end)]
+
 
 class Answer(Base):
     """Never deleted: one that the worker revises is marked as replaced."""
@@ -278,14 +309,15 @@ class Answer(Base):
     __tablename__ = "answers"
     __table_args__ = (Index(None, "worker_id", "id"),)
     id: Mapped[Serial]
-    segment_id: Mapped[str] = _child_of("segments")
-    worker_id: Mapped[str] = _child_of("workers", index=False)
+    segment_id: Mapped[str] = child_of("segments")
+    worker_id: Mapped[str] = child_of("workers", index=False)
     text: Mapped[str]
     before: Mapped[str | None]
     after: Mapped[str | None]
     unclear: Mapped[Flag]
-    slot_errors: Mapped[bytes] = mapped_column(default=b"")
-    """What it says is wrong in each of the segment's slots, as little-endian half floats."""
+    slot_errors: Mapped[Floats]
+    """What it says is wrong in each of the segment's slots."""
+    evidence: Mapped[Floats]
     reported_ms: Mapped[int]
     replaced: Mapped[Flag]
     created_at: Mapped[float]
@@ -305,14 +337,19 @@ class Change(Base):
 
     __tablename__ = "changes"
     id: Mapped[Serial]
-    recording_id: Mapped[str] = _child_of("recordings")
+    recording_id: Mapped[str] = child_of("recordings")
     first_slot: Mapped[int]
     end_slot: Mapped[int]
     text: Mapped[str]
     source: Mapped[str]
-    answer_id: Mapped[int | None] = _child_of("answers")
+    answer_id: Mapped[int | None] = child_of("answers")
     in_context: Mapped[Flag]
     """Made in the grey words, outside the segment that was asked about."""
+    errors: Mapped[Figure]
+    """How many errors it says that the draft has here: 0 for case, punctuation and style."""
+    doubt: Mapped[Figure]
+    plausibility: Mapped[Figure]
+    approved: Mapped[Flag]
     undone: Mapped[Flag]
     created_at: Mapped[float]
 
@@ -326,9 +363,9 @@ class LedgerEntry(Base):
 
     __tablename__ = "ledger"
     id: Mapped[Serial]
-    project_id: Mapped[str] = _child_of("projects")
-    worker_id: Mapped[str | None] = _child_of("workers")
-    batch_id: Mapped[str | None] = _child_of("batches")
+    project_id: Mapped[str] = child_of("projects")
+    worker_id: Mapped[str | None] = child_of("workers")
+    batch_id: Mapped[str | None] = child_of("batches")
     kind: Mapped[str]
     ms: Mapped[int]
     created_at: Mapped[float]
@@ -346,12 +383,12 @@ class Job(Base):
     __tablename__ = "jobs"
     kind: Mapped[str] = mapped_column(primary_key=True)
     key: Mapped[str] = mapped_column(primary_key=True)
-    project_id: Mapped[str] = _child_of("projects")
+    project_id: Mapped[str] = child_of("projects")
     wanted: Mapped[Count]
     done: Mapped[Count]
     attempts: Mapped[Count]
     """Starts since it last finished. Counted at the start, so that a job that kills its runner counts too."""
-    held_until: Mapped[float] = mapped_column(default=0.0)
+    held_until: Mapped[Figure]
     """No runner may start it before this: another has it, or it is backing off."""
     due_at: Mapped[float | None] = mapped_column(index=True)
     """When the sweep should queue it again. Null once it is done."""

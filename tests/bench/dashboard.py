@@ -12,7 +12,8 @@ from api.pages.dashboard import drawing
 from dispatcher.services import access, projects, recordings, running
 from dispatcher.services.context import Context
 from dispatcher.services.overview import series
-from dispatcher.store.tables import Answer, Batch, Change, Segment, Worker, new_id
+from dispatcher.store.columns import new_id
+from dispatcher.store.tables import Answer, Batch, Change, Segment, Worker
 from tests import servers
 from tests.bench.measuring import median_seconds
 from tests.cast import ctm, fresh, upload

@@ -1,9 +1,18 @@
 """Alembic's entry point. The caller supplies the connection and owns the transaction."""
 
+from typing import Literal
+
 from alembic import context
 
+from dispatcher.store.columns import HalfFloats
 from dispatcher.store.tables import Base
 
-context.configure(context.config.attributes["connection"], target_metadata=Base.metadata)
+
+def render(_kind: str, item: object, _context: object) -> str | Literal[False]:
+    """A migration must keep working when the code changes, so it names only SQLAlchemy's own types."""
+    return "sa.LargeBinary()" if isinstance(item, HalfFloats) else False
+
+
+context.configure(context.config.attributes["connection"], target_metadata=Base.metadata, render_item=render)
 with context.begin_transaction():
     context.run_migrations()

@@ -18,8 +18,8 @@ def test_a_job_is_sent_after_its_commit_and_once_while_it_is_pending(context):
     assert all(sent_job in committed for sent_job, committed in sent)
     assert [sent_job for sent_job, _ in sent].count(job) == 1
     assert [running.run(context, job), running.run(context, job)] == [True, False]
-    standing = crowd.standing(context, fresh(context, worker))
-    assert standing.answers_in_plan == standing.worker.answers > 0
+    totals = crowd.totals(context, fresh(context, worker))
+    assert totals.answers_in_plan == totals.worker.answers > 0
 
 
 def test_a_job_that_is_asked_for_while_it_runs_is_sent_again(context, monkeypatch):

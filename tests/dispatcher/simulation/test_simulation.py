@@ -20,9 +20,7 @@ def test_missing_words_are_heard_only_in_their_gap():
 
 def test_an_editor_keeps_the_drafts_spelling_and_a_retyper_does_not():
     random = np.random.default_rng(0)
-    texts = [
-        Person(habit).answer("The bat,", ["the", "bat", "sat"], 2, random)[0] for habit in HABITS.values()
-    ]
+    texts = [Person(habit).answer("The bat,", TRUTH, 0, 3, random)[0] for habit in HABITS.values()]
     assert texts == ["The bat, sat", "the bat sat"]
 
 

@@ -53,6 +53,9 @@ def upgrade() -> None:
         sa.Column("error_rate_low", sa.Double(), nullable=True),
         sa.Column("error_rate_high", sa.Double(), nullable=True),
         sa.Column("samples", sa.BigInteger(), nullable=False),
+        sa.Column("trust_settings", sa.JSON(), nullable=False),
+        sa.Column("least_worth", sa.Double(), nullable=False),
+        sa.Column("poor_crowd", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["requester_id"], ["requesters.id"], name=op.f("fk_projects_requester_id"), ondelete="CASCADE"
         ),
@@ -143,6 +146,9 @@ def upgrade() -> None:
         sa.Column("seen_at", sa.Double(), nullable=True),
         sa.Column("answers", sa.BigInteger(), nullable=False),
         sa.Column("paid_ms", sa.BigInteger(), nullable=False),
+        sa.Column("standing", sa.Text(), nullable=False),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("reviews", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name=op.f("fk_workers_project_id"), ondelete="CASCADE"
         ),
@@ -234,6 +240,11 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("expected_errors", sa.Double(), nullable=False),
         sa.Column("predicted_seconds", sa.Double(), nullable=False),
+        sa.Column("doubt", sa.LargeBinary(), nullable=False),
+        sa.Column("prior_doubt", sa.LargeBinary(), nullable=False),
+        sa.Column("planted_word", sa.BigInteger(), nullable=True),
+        sa.Column("planted_text", sa.Text(), nullable=True),
+        sa.Column("reopened", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["batch_id"], ["batches.id"], name=op.f("fk_segments_batch_id"), ondelete="CASCADE"
         ),
@@ -254,6 +265,7 @@ def upgrade() -> None:
         sa.Column("after", sa.Text(), nullable=True),
         sa.Column("unclear", sa.Boolean(), nullable=False),
         sa.Column("slot_errors", sa.LargeBinary(), nullable=False),
+        sa.Column("evidence", sa.LargeBinary(), nullable=False),
         sa.Column("reported_ms", sa.BigInteger(), nullable=False),
         sa.Column("replaced", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
@@ -277,6 +289,10 @@ def upgrade() -> None:
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("answer_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
         sa.Column("in_context", sa.Boolean(), nullable=False),
+        sa.Column("errors", sa.Double(), nullable=False),
+        sa.Column("doubt", sa.Double(), nullable=False),
+        sa.Column("plausibility", sa.Double(), nullable=False),
+        sa.Column("approved", sa.Boolean(), nullable=False),
         sa.Column("undone", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(

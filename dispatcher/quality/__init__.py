@@ -1,0 +1,1 @@
+"""Whom and what to believe. Arrays in, arrays out, no I/O."""

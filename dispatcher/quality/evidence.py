@@ -1,0 +1,62 @@
+"""What an answer shows about its worker, as counts that can be added up."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Words are counted by the error model's prior, and not by what it has learned: a worker's own changes
+# must not be what makes those changes look likely.
+DOUBT_EDGES = (0.01, 0.03, 0.08, 0.2, 0.45)
+TYPICAL_DOUBT = np.array([0.005, 0.018, 0.048, 0.125, 0.3, 0.65])
+SURE_BELOW = 0.08
+# A listener can speed a clip up, but not by more than this.
+FASTEST_LISTENING = 2.0
+
+# Positions in a tally.
+KEPT, CHANGED = slice(0, 6), slice(6, 12)
+RESTORED, LEFT, MANGLED = 12, 13, 14
+"""What became of a planted word."""
+REAL_WORD, NON_WORD = 15, 16
+"""What a sure word was changed into."""
+RUSHED = 17
+CONFIRMED, CONTRADICTED = slice(18, 20), slice(20, 22)
+"""What others made of a change: to a sure word, then to a doubtful one."""
+SIZE = 22
+
+Tally = NDArray[np.float64]
+
+
+def empty() -> Tally:
+    return np.zeros(SIZE)
+
+
+def of_words(prior_doubt: NDArray[np.floating], changed: NDArray[np.bool_]) -> Tally:
+    tally, bins = empty(), np.digitize(prior_doubt, DOUBT_EDGES)
+    tally[KEPT] = np.bincount(bins[~changed], minlength=len(TYPICAL_DOUBT))
+    tally[CHANGED] = np.bincount(bins[changed], minlength=len(TYPICAL_DOUBT))
+    return tally
+
+
+def is_rushed(seconds: float, audio_seconds: float) -> bool:
+    return seconds < audio_seconds / FASTEST_LISTENING
+
+
+def add_review(tally: Tally, doubt: float, agrees: bool, weight: float) -> None:
+    tally[(CONFIRMED if agrees else CONTRADICTED).start + (doubt >= SURE_BELOW)] += weight
+
+
+def summary(tally: Tally) -> dict[str, float]:
+    sure = TYPICAL_DOUBT < SURE_BELOW
+    counts = {
+        "checks_restored": tally[RESTORED],
+        "checks_left": tally[LEFT],
+        "checks_mangled": tally[MANGLED],
+        "sure_words": (tally[KEPT] + tally[CHANGED])[sure].sum(),
+        "sure_words_changed": tally[CHANGED][sure].sum(),
+        "doubtful_words": (tally[KEPT] + tally[CHANGED])[~sure].sum(),
+        "doubtful_words_changed": tally[CHANGED][~sure].sum(),
+        "non_words": tally[NON_WORD],
+        "rushed_answers": tally[RUSHED],
+        "changes_confirmed": tally[CONFIRMED].sum(),
+        "changes_contradicted": tally[CONTRADICTED].sum(),
+    }
+    return {name: round(float(count), 1) for name, count in counts.items()}

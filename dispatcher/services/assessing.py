@@ -1,0 +1,182 @@
+"""Weighing up a whole project: its crowd, and what is still worth hearing where somebody has already listened."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Row, select, update
+from sqlalchemy.orm import Session
+
+from dispatcher.quality import evidence, trust, weighing
+from dispatcher.quality.trust import Record
+from dispatcher.quality.weighing import Skill
+from dispatcher.services import believing, claims, records
+from dispatcher.services.believing import Hearing, Weighed
+from dispatcher.store.tables import BatchState, Project, Recording, Segment, Source, Worker
+from dispatcher.transcripts import normalising
+
+MOST_OPINIONS = 3
+REQUESTER_WEIGHT = 2.0
+WORKERS_TO_COMPARE = 5
+SHARE_OF_TYPICAL_WORTH = 0.5
+POOR_CROWD_WORTH, WORKERS_TO_WARN = 0.35, 2
+# A second opinion is worth more than its chance of a gain suggests: it also tells who is to be believed.
+SECOND_OPINION_VALUE = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    hearing: Hearing
+    by_worker: Mapping[str, Record]
+    weighed: Mapping[str, Sequence[Weighed]]
+    reviews: Mapping[str, list[float]]
+    settings: list[float]
+    judged: Sequence[Record]
+    """Of the workers who have given enough evidence."""
+    reopen: Mapping[str, claims.Span]
+    """By segment's id."""
+
+    @property
+    def typical_skill(self) -> Skill:
+        """Of whoever is likely to do the next work."""
+        helpful = [record for record in self.judged if record.worth > trust.LEAST_WORTH] or [trust.FULL_TRUST]
+        return Skill(fmean(record.fix for record in helpful), median(record.spoil for record in helpful))
+
+
+def assess(session: Session, project: Project, recordings: Sequence[Recording]) -> Assessment:
+    """Reads only. The project and its workers are left detached, as they will be once this is `stored`."""
+    hearing = believing.hear(session, Recording.project_id == project.id)
+    workers = list(hearing.workers.values())
+    session.expunge_all()
+    reviews: dict[str, list[float]] = {}
+    if project.quality_checks and workers:
+        earlier = records.in_force(project, workers)
+        for key, tally in _reviews(believing.weigh(project, hearing, earlier), earlier).items():
+            if tally.tolist() != (hearing.workers[key].reviews or evidence.empty().tolist()):
+                reviews[key] = hearing.workers[key].reviews = tally.tolist()
+        project.trust_settings = trust.settings_given(
+            np.array([records.tally_of(worker) for worker in workers])
+        ).tolist()
+    by_worker = records.in_force(project, workers)
+    weighed = believing.weigh(project, hearing, by_worker)
+    reopen = {}
+    for recording in recordings if project.quality_checks else ():
+        for answer in _worth_another_ear(hearing, recording, weighed.get(recording.id, ())):
+            reopen[answer.segment_id] = (
+                recording.first_slot + answer.first_slot,
+                recording.first_slot + answer.end_slot,
+            )
+    judged = [by_worker[worker.id] for worker in workers if records.can_be_judged(worker)]
+    return Assessment(hearing, by_worker, weighed, reviews, project.trust_settings, judged, reopen)
+
+
+def store(session: Session, project: Project, assessment: Assessment, now: float) -> None:
+    """The caller holds the project's lock."""
+    worths = [record.worth for record in assessment.judged]
+    project.trust_settings = assessment.settings
+    project.least_worth = (
+        SHARE_OF_TYPICAL_WORTH * median(worths) if len(worths) >= WORKERS_TO_COMPARE else 0.0
+    )
+    project.poor_crowd = (
+        len(worths) >= min(WORKERS_TO_WARN, len(assessment.by_worker) or 1)
+        and fmean(worths) < POOR_CROWD_WORTH
+    )
+    bar = max(trust.LEAST_WORTH, project.least_worth)
+    suspects = {key for key, record in assessment.by_worker.items() if record.clearly_worth_less_than(bar)}
+    for worker in session.scalars(
+        select(Worker).where(Worker.id.in_(suspects | set(assessment.reviews)))
+    ).all():
+        worker.reviews = assessment.reviews.get(worker.id, worker.reviews)
+        records.dismiss_if_unhelpful(session, project, worker, assessment.by_worker[worker.id], now)
+    if assessment.reopen:
+        still_closed = update(Segment).where(Segment.id.in_(assessment.reopen), ~Segment.reopened)
+        reopened = session.scalars(still_closed.values(reopened=True).returning(Segment.id)).all()
+        claims.release(session, project, [assessment.reopen[key] for key in reopened])
+
+
+def after_listening(
+    assessment: Assessment, recording: Recording, errors: NDArray[np.float32]
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """From the errors expected in a draft: those left in its transcript, and those that buying each slot could remove."""
+    left = errors.copy()
+    for answer in assessment.hearing.answers.get(recording.id, ()):
+        heard, record = slice(answer.first_slot, answer.end_slot), assessment.by_worker[answer.worker_id]
+        left[heard] = weighing.errors_missed(left[heard], records.skill(record))
+    removable = left.copy()
+    # The applied changes come last, and so have the last word on their slots.
+    for item in sorted(
+        assessment.weighed.get(recording.id, ()), key=lambda item: item.status == believing.APPLIED
+    ):
+        change = item.change
+        if item.status in (believing.APPLIED, believing.HELD) and (
+            change.errors or change.source == Source.REQUESTER
+        ):
+            slots = slice(change.first_slot, change.end_slot, 2)
+            wrong = 1 - item.chance if item.status == believing.APPLIED else item.chance
+            left[slots] = wrong * change.errors / len(left[slots])
+            removable[slots] = left[slots] * SECOND_OPINION_VALUE
+    return left, removable
+
+
+def _reviews(
+    weighed: Mapping[str, Sequence[Weighed]], by_worker: Mapping[str, Record]
+) -> dict[str, evidence.Tally]:
+    tallies = {key: evidence.empty() for key in by_worker}
+    # Somebody who changes nothing contradicts everybody, and that says nothing about them.
+    weights = {
+        key: round(record.fix * (record.worth > trust.LEAST_WORTH), 1) for key, record in by_worker.items()
+    }
+    for items in weighed.values():
+        edits = [
+            item.change for item in items if item.change.source == Source.REQUESTER and not item.change.undone
+        ]
+        for item in items:
+            change = item.change
+            if change.worker_id and change.errors:
+                verdicts = [(bool(agrees), weights[key]) for key, agrees in item.opinions]
+                if (ruling := _ruling(change, edits)) is not None:
+                    verdicts.append((ruling, REQUESTER_WEIGHT))
+                for agrees, weight in verdicts:
+                    evidence.add_review(tallies[change.worker_id], change.doubt, agrees, weight)
+    return tallies
+
+
+def _ruling(change: Row[Any], edits: Sequence[Row[Any]]) -> bool | None:
+    """Whether the requester has agreed with a change, if they have said."""
+    if change.undone or change.approved:
+        return not change.undone
+    over = [edit for edit in edits if believing.overlap(edit, change)]
+    if not over or not change.text:
+        return None
+    kept, typed = (" ".join(normalising.spoken(text)[1]) for text in (over[-1].text, change.text))
+    return f" {typed} " in f" {kept} "
+
+
+def _worth_another_ear(hearing: Hearing, recording: Recording, weighed: Sequence[Weighed]) -> list[Row[Any]]:
+    """The answers of workers who have been stopped, and those over a change that could go either way."""
+    answers = [*hearing.answers.get(recording.id, ()), *hearing.unclear.get(recording.id, ())]
+    undecided = np.zeros(2 * recording.words + 1 if answers else 0, bool)
+    for item in weighed:
+        change = item.change
+        is_open = weighing.OPEN_FROM < item.log_odds < weighing.OPEN_TO and item.status in (
+            believing.APPLIED,
+            believing.HELD,
+        )
+        if (
+            is_open
+            and len(item.opinions) < MOST_OPINIONS - 1
+            and records.can_be_judged(hearing.workers[change.worker_id])
+        ):
+            undecided[change.first_slot : change.end_slot] = True
+    return [
+        answer
+        for answer in answers
+        if not answer.reopened
+        and answer.state != BatchState.OPEN
+        and (
+            hearing.workers[answer.worker_id].stopped or undecided[answer.first_slot : answer.end_slot].any()
+        )
+    ]

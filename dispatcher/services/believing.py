@@ -1,0 +1,168 @@
+"""Which of a recording's changes stand. Always derived from the answers and the records as they are now."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from scipy.special import expit
+from sqlalchemy import ColumnElement, Row, select
+from sqlalchemy.orm import Session
+
+from dispatcher.quality import weighing
+from dispatcher.quality.trust import Record
+from dispatcher.quality.weighing import Skill
+from dispatcher.services import records
+from dispatcher.store.tables import Answer, Batch, Change, Project, Recording, Segment, Source, Worker
+from dispatcher.transcripts import changes, normalising
+
+APPLIED, HELD, OVERRULED, UNDONE = STATUSES = "applied", "held", "overruled", "undone"
+CERTAIN = 30.0
+BUCKET_SLOTS = 64
+
+
+@dataclass(eq=False)
+class Weighed:
+    change: Row[Any]
+    """Its columns, with the `worker_id` of its answer."""
+    log_odds: float = CERTAIN
+    status: str = HELD
+    opinions: list[tuple[str, bool | None]] = field(default_factory=list)
+    """Other workers who heard the place, and whether they typed the same, the draft, or (None) neither."""
+
+    @property
+    def chance(self) -> float:
+        return float(expit(self.log_odds))
+
+
+@dataclass(frozen=True)
+class Hearing:
+    """Everything that has been said about some of a project's recordings, each by the recording's id."""
+
+    answers: Mapping[str, Sequence[Row[Any]]]
+    unclear: Mapping[str, Sequence[Row[Any]]]
+    changes: Mapping[str, Sequence[Row[Any]]]
+    workers: Mapping[str, Worker]
+
+
+def hear(session: Session, which: ColumnElement[bool]) -> Hearing:
+    """`which` is a condition on recordings."""
+    answers, unclear, proposed = defaultdict(list), defaultdict(list), defaultdict(list)
+    for row in session.execute(
+        select(
+            *(Segment.recording_id, Segment.first_slot, Segment.end_slot, Segment.reason, Segment.reopened),
+            *(Segment.doubt, Answer.id, Answer.segment_id, Answer.worker_id, Answer.slot_errors, Batch.state),
+            Answer.unclear,
+        )
+        .join_from(Segment, Answer)
+        .join(Batch, Segment.batch_id == Batch.id)
+        .join(Recording, Segment.recording_id == Recording.id)
+        .where(which, ~Answer.replaced)
+    ):
+        (unclear if row.unclear else answers)[row.recording_id].append(row)
+    for change in session.execute(
+        select(*Change.__table__.columns, Answer.worker_id)
+        .join(Recording, Change.recording_id == Recording.id)
+        .outerjoin(Answer, Change.answer_id == Answer.id)
+        .where(which, Answer.replaced.is_not(True))
+        .order_by(Change.id)
+    ):
+        proposed[change.recording_id].append(change)
+    # Asked last, so that it has everybody who is named above.
+    heard_by = select(Answer.worker_id).join(Segment).join(Recording).where(which)
+    workers = {worker.id: worker for worker in session.scalars(select(Worker).where(Worker.id.in_(heard_by)))}
+    return Hearing(answers, unclear, proposed, workers)
+
+
+def weigh(
+    project: Project, hearing: Hearing, by_worker: Mapping[str, Record] | None = None
+) -> dict[str, list[Weighed]]:
+    """By recording, each change with its odds and its status."""
+    by_worker = by_worker or records.in_force(project, list(hearing.workers.values()))
+    skills = {key: records.skill(record) for key, record in by_worker.items()}
+    trusted = {key for key, record in by_worker.items() if record.trusted}
+    found = {}
+    for recording_id, proposed in hearing.changes.items():
+        found[recording_id] = weighed = [Weighed(change) for change in proposed]
+        if project.quality_checks:
+            _gather_opinions(weighed, hearing.answers.get(recording_id, ()))
+            for item in weighed:
+                item.log_odds = _log_odds(item, skills, trusted)
+        _settle(weighed)
+    return found
+
+
+def _gather_opinions(weighed: Sequence[Weighed], answers: Sequence[Row[Any]]) -> None:
+    near, made_by = defaultdict(list), defaultdict(list)
+    for answer in answers:
+        for bucket in range(answer.first_slot // BUCKET_SLOTS, answer.end_slot // BUCKET_SLOTS + 1):
+            near[bucket].append(answer)
+    for item in weighed:
+        made_by[item.change.answer_id].append(item.change)
+    for item in weighed:
+        change = item.change
+        for answer in near[change.first_slot // BUCKET_SLOTS] if change.errors else ():
+            heard = answer.first_slot <= change.first_slot and change.end_slot <= answer.end_slot
+            if heard and answer.worker_id != change.worker_id:
+                theirs = [other for other in made_by[answer.id] if other.errors and overlap(other, change)]
+                same = any(_alike(other, change) for other in theirs)
+                item.opinions.append((answer.worker_id, same if same or not theirs else None))
+
+
+def overlap(one: Row[Any], other: Row[Any]) -> bool:
+    return one.first_slot < other.end_slot and other.first_slot < one.end_slot
+
+
+def _alike(one: Row[Any], other: Row[Any]) -> bool:
+    same_place = (one.first_slot, one.end_slot) == (other.first_slot, other.end_slot)
+    return same_place and (one.text == other.text or not normalising.errors_between(one.text, other.text))
+
+
+def _log_odds(item: Weighed, skills: Mapping[str, Skill], trusted: set[str]) -> float:
+    change = item.change
+    if change.source == Source.REQUESTER or change.approved:
+        return CERTAIN
+    is_trusted = change.worker_id in trusted
+    if not change.errors:
+        # Case, punctuation and style cannot be weighed against the draft's doubt. They go by the worker.
+        return CERTAIN if is_trusted else -CERTAIN
+    log_odds = weighing.alone(change.doubt, skills[change.worker_id]) + change.plausibility
+    if is_trusted:
+        log_odds = max(log_odds, weighing.OPEN_TO)
+    for worker_id, agrees in item.opinions:
+        # Only another trusted worker can talk a trusted one down.
+        if agrees or not is_trusted or worker_id in trusted:
+            log_odds += weighing.second_opinion(change.doubt, skills[worker_id], agrees)
+    return log_odds
+
+
+def _settle(weighed: Sequence[Weighed]) -> None:
+    """Of believed changes that overlap, the requester's wins, then one made inside its own segment, then a
+    mended error, then the likelier, then the newer."""
+
+    def rank(item: Weighed) -> tuple[object, ...]:
+        change = item.change
+        return (
+            change.source == Source.REQUESTER,
+            change.approved and change.source != Source.REQUESTER,
+            not change.in_context,
+            change.errors > 0,
+            item.log_odds,
+        )
+
+    believed = sorted((w for w in weighed if not w.change.undone and w.log_odds > weighing.MARGIN), key=rank)
+    covered = set()
+    for item in believed:
+        item.status = OVERRULED
+    for index in changes.winners(
+        [changes.Change(w.change.first_slot, w.change.end_slot, "") for w in believed]
+    ):
+        believed[index].status = APPLIED
+        covered.update(range(believed[index].change.first_slot, believed[index].change.end_slot))
+    for item in weighed:
+        if item.change.undone:
+            item.status = UNDONE
+        elif item.status == HELD and not covered.isdisjoint(
+            range(item.change.first_slot, item.change.end_slot)
+        ):
+            item.status = OVERRULED

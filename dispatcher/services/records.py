@@ -1,0 +1,73 @@
+"""Workers' records, derived from their evidence, and what is done about them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from dispatcher.quality import evidence, trust
+from dispatcher.quality.trust import Record
+from dispatcher.quality.weighing import Skill
+from dispatcher.services import jobs
+from dispatcher.services.access import existing
+from dispatcher.services.context import Context
+from dispatcher.store.tables import JobKind, Project, Standing, Worker
+
+CHECKS_TO_JUDGE = 2
+ANSWERS_TO_JUDGE = 25
+"""For drafts in which no check can be planted."""
+
+
+def tally_of(worker: Worker) -> evidence.Tally:
+    return sum((np.array(counts) for counts in (worker.evidence, worker.reviews) if counts), evidence.empty())
+
+
+def checks_of(worker: Worker) -> float:
+    return float(tally_of(worker)[[evidence.RESTORED, evidence.LEFT, evidence.MANGLED]].sum())
+
+
+def measured(project: Project, workers: Sequence[Worker]) -> list[Record]:
+    """What the evidence says, whatever the requester has decided."""
+    tallies = np.reshape([tally_of(worker) for worker in workers], (-1, evidence.SIZE))
+    return trust.records(tallies, np.array(project.trust_settings) if project.trust_settings else None)
+
+
+def in_force(project: Project, workers: Sequence[Worker]) -> dict[str, Record]:
+    """By worker's id, the record that their answers are weighed by."""
+    if not project.quality_checks:
+        return {worker.id: trust.FULL_TRUST for worker in workers}
+    return {
+        worker.id: trust.FULL_TRUST if worker.standing == Standing.TRUSTED else record
+        for worker, record in zip(workers, measured(project, workers), strict=True)
+    }
+
+
+def of(project: Project, worker: Worker) -> Record:
+    return in_force(project, [worker])[worker.id]
+
+
+def skill(record: Record) -> Skill:
+    return Skill(record.fix, record.spoil)
+
+
+def can_be_judged(worker: Worker) -> bool:
+    return checks_of(worker) >= CHECKS_TO_JUDGE or worker.answers >= ANSWERS_TO_JUDGE
+
+
+def dismiss_if_unhelpful(
+    session: Session, project: Project, worker: Worker, record: Record, now: float
+) -> None:
+    """Their pay is not touched. The project's job reopens their segments."""
+    if not (project.quality_checks and worker.standing == Standing.CHECKED and can_be_judged(worker)):
+        return
+    if record.clearly_worth_less_than(max(trust.LEAST_WORTH, project.least_worth)):
+        worker.standing = Standing.DISMISSED
+        jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
+
+
+def set_standing(context: Context, worker: Worker, standing: Standing) -> Worker:
+    with context.locked(worker.project_id) as (session, project):
+        worker = existing(session, Worker, worker.id)
+        worker.standing = standing
+        jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], context.clock())
+    return worker
