@@ -30,7 +30,7 @@ def upload(name, content):
 
 
 def ready_project(context, budget=3600, words=600, count=1, **settings):
-    settings = {"external_audio": True, "trust_reported_time": True} | settings
+    settings = {"external_audio": True, "trust_reported_time": True, "quality_checks": False} | settings
     project = projects.create(context, access.admin(context), "project", budget, **settings)
     for index in range(count):
         recordings.add(context, project.id, upload("draft.ctm", ctm(f"talk{index}", words, index)))
@@ -75,7 +75,12 @@ def audit(context, project_id):
         assert project.reserved_ms == total(Batch.reservation_ms, is_open) - total(Batch.paid_ms, is_open)
 
         answered = select(Answer.id).where(Answer.segment_id == Segment.id).exists()
-        held = select(Recording.first_slot, Segment).join(Segment).join(Batch).where(is_open | answered)
+        held = (
+            select(Recording.first_slot, Segment)
+            .join(Segment)
+            .join(Batch)
+            .where(is_open | (answered & ~Segment.reopened))
+        )
         holders = np.zeros(project.slots, int)
         for offset, segment in session.execute(held.where(Batch.project_id == project_id)):
             holders[offset + segment.first_slot : offset + segment.end_slot] += 1

@@ -17,10 +17,10 @@ def per_slot(
     is_word = (first_slot + np.arange(len(errors))) % 2 == 1
     for first, end, count in mended:
         first, end = first - first_slot, end - first_slot
-        if end <= 0 or first >= len(errors):
-            # A word added at a segment's edge lands in the gap outside it; other changes are to the context.
-            if end - first > 1 or (first_slot + first) % 2 or first not in (-1, len(errors)):
-                continue
+        # A word added at a segment's edge lands in the gap outside it, and still counts.
+        at_the_edge = (first_slot + first) % 2 == 0 and first in (-1, len(errors))
+        if (end <= 0 or first >= len(errors)) and not at_the_edge:
+            continue
         words = max(first, 0) + np.flatnonzero(is_word[max(first, 0) : end])
         errors[words] += min(1.0, count / max(len(words), 1))
         beside = max(first - 2, 0) + np.flatnonzero(~is_word[max(first - 2, 0) : end + 1])

@@ -27,7 +27,7 @@ def api(request, tmp_path):
 
 def new_project(api, budget):
     settings = {"name": "p", "budget_seconds": budget, "external_audio": True, "trust_reported_time": True}
-    project = api.post("/projects", json=settings).json()
+    project = api.post("/projects", json=settings | {"quality_checks": False}).json()
     drafts = ctm("one", 3000) + ctm("two", 3000, seed=1)
     added = api.post(f"/projects/{project['id']}/recordings", files={"draft": ("drafts.ctm", drafts)})
     return project, added.json()["recordings"]

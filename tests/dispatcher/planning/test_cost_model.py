@@ -6,7 +6,7 @@ from dispatcher.planning.cost_model import Timings
 from dispatcher.planning.costs import PRIOR
 from dispatcher.services import preview
 from dispatcher.transcripts import reading
-from tests import ilp
+from tests import ilp, real_times
 from tests.cast import ctm
 
 PIECES = preview.pieces_of(reading.read(ctm(words=300), "talk.ctm")[0])
@@ -77,3 +77,12 @@ def test_it_follows_a_worker_whose_speed_drifts(change):
     timings = observed(300)
     timings.seconds[:] *= np.geomspace(1, change, 300)
     assert predicted(timings).sum() == pytest.approx(change * true_seconds(SEGMENTS).sum(), rel=0.12)
+
+
+@pytest.mark.parametrize("name", ["iwslt2019.csv", "toral2018.csv"])
+def test_real_peoples_totals_are_predicted_and_the_crowd_helps_a_newcomer(shared_data, name):
+    everybody = real_times.people(name)
+    pairs = [(person, real_times.crowd_without(everybody, person)) for person in everybody]
+    assert real_times.total_ratio(pairs[0][0][:340], pairs[0][1]) == pytest.approx(1, abs=0.1)
+    bare = [real_times.first_five_error(person, real_times.BARE_PRIOR) for person in everybody]
+    assert np.mean([real_times.first_five_error(*pair) for pair in pairs]) < 0.7 * np.mean(bare)

@@ -23,5 +23,5 @@ def test_a_store_from_a_newer_version_is_refused(context):
 
 @pytest.mark.parametrize("url", ["nonsense", "mysql://localhost/earmark"])
 def test_other_databases_are_refused(url):
-    with pytest.raises(Invalid, match="(?i)postgresql"):
+    with pytest.raises(Invalid, match=r"(?i)postgresql"):
         Database(url)

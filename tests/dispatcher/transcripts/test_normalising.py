@@ -1,0 +1,32 @@
+import pytest
+
+from dispatcher.transcripts import changes, normalising, reading
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "errors"),
+    [
+        ("On the 15th, Mr. Gray left.", "on the fifteenth mister grey left", 0),
+        ("his honor", "His honour!", 0),
+        ("it cost $5 million", "it cost five million dollars", 0),
+        ("a well-known to-day", "a well known today", 0),
+        ("we didn't", "we did not", 0),
+        ("the 15th", "the fiftieth", 1),
+        ("so um we left", "so we left", 1),
+        ("a (cold) day", "a day", 1),
+        ("Él vino, ¿no?", "él vino no", 0),
+        ("今日は晴れ", "今日は雨", 2),
+        ("", "two words", 2),
+    ],
+)
+def test_style_is_not_an_error(one, other, errors):
+    assert normalising.errors_between(one, other) == normalising.errors_between(other, one) == errors
+
+
+def test_changes_that_together_are_style_mend_nothing():
+    words = ["it", "cost", "$5", "million", "in", "all", "they", "sad"]
+    [draft] = reading.read("".join(f"t A {i} 1 {word}\n" for i, word in enumerate(words)).encode(), "t.ctm")
+    found = changes.changes_from_answer(
+        draft, 0, 17, "it cost five million dollars in all they said", context=(0, 8)
+    )
+    assert normalising.errors_mended(draft, found) == [0, 0, 1]
