@@ -4,6 +4,7 @@ import os
 import shutil
 import uuid
 
+import numpy as np
 import psycopg
 import pytest
 from hypothesis import settings
@@ -61,7 +62,7 @@ def database_url(request):
 def context(tmp_path, database_url):
     """An empty store on each database in turn, with a clock that the test moves."""
     context = Context.open(tmp_path / "data", database_url, durable=False)
-    context.clock = Clock()
+    context.clock, context.random = Clock(), np.random.default_rng(0)
     yield context
     context.database.close()
 

@@ -15,13 +15,15 @@ from dispatcher.store.tables import Recording, RecordingState
 
 MAX_WITHHELD_RANGES = 1000
 
-blueprint = guarded("recordings", current.requester, "Drafts and audio.")
 
-
-@blueprint.before_request
-def allow_large_files() -> None:
+def _uploader() -> None:
+    # The limit comes first, because checking a cookie's CSRF token reads the form.
     if request.mimetype == "multipart/form-data":
         request.max_content_length = MAX_UPLOAD_BYTES
+    current.requester()
+
+
+blueprint = guarded("recordings", _uploader, "Drafts and audio.")
 
 
 def _ends_after_start(span: tuple[float, float]) -> None:

@@ -96,7 +96,7 @@ def room_in(slot_seconds: Floats) -> NDArray[np.float32]:
 def describe(words: Words, number: int = 0) -> Described:
     table, priors = features.table(words), _priors()[kind_of(words)]
     rows = np.array(list(table.values()), np.float32).T
-    scores = rows @ np.array([priors[name] for name in table], np.float32) + np.float32(priors["level"])
+    scores = rows @ np.array([priors[name] for name in table], np.float32) + np.array(priors["level"], np.float32)
     return Described(
         features=rows.astype(np.float16, order="C"),
         prior_score=scores.ravel()[:-1],

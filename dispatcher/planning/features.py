@@ -85,7 +85,8 @@ def _wording(words: Words) -> dict[str, Floats]:
     phrase = pair * 1_000_003 + np.roll(pair, 2)
     looping = np.zeros(len(key), bool)
     for lag in range(1, LONGEST_LOOP_WORDS + 1):
-        looping[lag:] |= phrase[lag:] == phrase[:-lag]
+        again = phrase[lag:] == phrase[:-lag]
+        looping[2 * lag :] |= again[lag:] & again[:-lag]
     return {
         "rarity": _here(rarity),
         "very rare": _here(words.zipf < 2.5),
@@ -101,6 +102,7 @@ def _wording(words: Words) -> dict[str, Floats]:
         "pair said again": _here(np.log(pair_seen) / 2),
         "next pair said again": _next(np.log(pair_seen) / 2),
         "repeats": _here(repeats),
+        "repeats across a mark": _here(repeats) * _previous(words.punctuated),
         "is repeated": _next(repeats),
         "is echoed": _next(echoes),
         "in a loop": _here(looping),

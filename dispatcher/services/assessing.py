@@ -3,18 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Row, select, update
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from dispatcher.quality import evidence, trust, weighing
 from dispatcher.quality.trust import Record
 from dispatcher.quality.weighing import Skill
 from dispatcher.services import believing, claims, records
-from dispatcher.services.believing import Hearing, Weighed
+from dispatcher.services.believing import AnyRow, Hearing, Weighed
 from dispatcher.store.tables import BatchState, Project, Recording, Segment, Source, Worker
 from dispatcher.transcripts import normalising
 
@@ -144,7 +143,7 @@ def _reviews(
     return tallies
 
 
-def _ruling(change: Row[Any], edits: Sequence[Row[Any]]) -> bool | None:
+def _ruling(change: AnyRow, edits: Sequence[AnyRow]) -> bool | None:
     """Whether the requester has agreed with a change, if they have said."""
     if change.undone or change.approved:
         return not change.undone
@@ -155,7 +154,7 @@ def _ruling(change: Row[Any], edits: Sequence[Row[Any]]) -> bool | None:
     return f" {typed} " in f" {kept} "
 
 
-def _worth_another_ear(hearing: Hearing, recording: Recording, weighed: Sequence[Weighed]) -> list[Row[Any]]:
+def _worth_another_ear(hearing: Hearing, recording: Recording, weighed: Sequence[Weighed]) -> list[AnyRow]:
     """The answers of workers who have been stopped, and those over a change that could go either way."""
     answers = [*hearing.answers.get(recording.id, ()), *hearing.unclear.get(recording.id, ())]
     undecided = np.zeros(2 * recording.words + 1 if answers else 0, bool)

@@ -20,10 +20,12 @@ APPLIED, HELD, OVERRULED, UNDONE = STATUSES = "applied", "held", "overruled", "u
 CERTAIN = 30.0
 BUCKET_SLOTS = 64
 
+AnyRow = Row[*tuple[Any, ...]]
+
 
 @dataclass(eq=False)
 class Weighed:
-    change: Row[Any]
+    change: AnyRow
     """Its columns, with the `worker_id` of its answer."""
     log_odds: float = CERTAIN
     status: str = HELD
@@ -39,15 +41,17 @@ class Weighed:
 class Hearing:
     """Everything that has been said about some of a project's recordings, each by the recording's id."""
 
-    answers: Mapping[str, Sequence[Row[Any]]]
-    unclear: Mapping[str, Sequence[Row[Any]]]
-    changes: Mapping[str, Sequence[Row[Any]]]
+    answers: Mapping[str, Sequence[AnyRow]]
+    unclear: Mapping[str, Sequence[AnyRow]]
+    changes: Mapping[str, Sequence[AnyRow]]
     workers: Mapping[str, Worker]
 
 
 def hear(session: Session, which: ColumnElement[bool]) -> Hearing:
     """`which` is a condition on recordings."""
-    answers, unclear, proposed = defaultdict(list), defaultdict(list), defaultdict(list)
+    answers: dict[str, list[AnyRow]] = defaultdict(list)
+    unclear: dict[str, list[AnyRow]] = defaultdict(list)
+    proposed: dict[str, list[AnyRow]] = defaultdict(list)
     for row in session.execute(
         select(
             *(Segment.recording_id, Segment.first_slot, Segment.end_slot, Segment.reason, Segment.reopened),
@@ -92,7 +96,7 @@ def weigh(
     return found
 
 
-def _gather_opinions(weighed: Sequence[Weighed], answers: Sequence[Row[Any]]) -> None:
+def _gather_opinions(weighed: Sequence[Weighed], answers: Sequence[AnyRow]) -> None:
     near, made_by = defaultdict(list), defaultdict(list)
     for answer in answers:
         for bucket in range(answer.first_slot // BUCKET_SLOTS, answer.end_slot // BUCKET_SLOTS + 1):
@@ -109,11 +113,11 @@ def _gather_opinions(weighed: Sequence[Weighed], answers: Sequence[Row[Any]]) ->
                 item.opinions.append((answer.worker_id, same if same or not theirs else None))
 
 
-def overlap(one: Row[Any], other: Row[Any]) -> bool:
+def overlap(one: AnyRow, other: AnyRow) -> bool:
     return one.first_slot < other.end_slot and other.first_slot < one.end_slot
 
 
-def _alike(one: Row[Any], other: Row[Any]) -> bool:
+def _alike(one: AnyRow, other: AnyRow) -> bool:
     same_place = (one.first_slot, one.end_slot) == (other.first_slot, other.end_slot)
     return same_place and (one.text == other.text or not normalising.errors_between(one.text, other.text))
 
@@ -151,7 +155,7 @@ def _settle(weighed: Sequence[Weighed]) -> None:
         )
 
     believed = sorted((w for w in weighed if not w.change.undone and w.log_odds > weighing.MARGIN), key=rank)
-    covered = set()
+    covered: set[int] = set()
     for item in believed:
         item.status = OVERRULED
     for index in changes.winners(

@@ -35,8 +35,12 @@ def save(session: Session, project: Project, owner_id: str, version: int, **colu
         session.add(plan)
 
 
+def _size(arrays: Arrays) -> int:
+    return 1000 + sum(array.nbytes for array in arrays.values())
+
+
 @cached(
-    LRUCache(CACHED_BYTES, getsizeof=lambda arrays: sum(array.nbytes for array in arrays.values()) + 1000),
+    LRUCache(CACHED_BYTES, getsizeof=_size),
     key=lambda _, plan: (plan.owner_id, plan.version),
     lock=threading.Lock(),
 )

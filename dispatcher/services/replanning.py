@@ -1,15 +1,17 @@
 """The planning jobs: the project's models and deep plan, and one worker's plan after each batch."""
 
 import threading
+from collections.abc import Sized
 
 import numpy as np
 from cachetools import LRUCache, cached
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from dispatcher.planning import batching, cost_model, plans, remaining
+from dispatcher.planning import batching, cost_model, plans, remaining, shortlist
 from dispatcher.planning.costs import PRIOR
 from dispatcher.planning.pieces import NO_SEGMENTS, Pieces, concatenate, cut_pieces
+from dispatcher.planning.shortlist import Archive
 from dispatcher.services import assessing, claims, describing, drafts, jobs, learning, plan_store, records
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
@@ -75,14 +77,14 @@ def plan_worker(context: Context, worker_id: str, version: int) -> None:
         worker = existing(session, Worker, worker_id)
         deep = session.get(Plan, worker.project_id)
         seen = existing(session, Project, worker.project_id)
-        if deep and not worker.stopped and (pieces := _scored_pieces(session, seen, deep)):
+        if deep and not worker.stopped and (archive := _archive(session, seen, deep)):
             shared, taken = plan_store.arrays_of(session, deep), claims.closed_to(session, seen, worker_id)
             grid = cost_model.expected_seconds(
                 timings(session, Answer.worker_id == worker_id), shared["grid"]
             )
             free = batching.still_free(shared["segments"], taken)
             skill = records.skill(records.of(seen, worker))
-            segments = plans.plan_head(pieces, taken, free, grid, skill, _budget(seen), GRACE_SECONDS)
+            segments = shortlist.plan(archive, taken, free, grid, skill, _budget(seen), GRACE_SECONDS)
     arrays = plan_store.packed(segments=segments[:WORKER_PLAN_SEGMENTS])
     with context.locked(seen.id) as (session, project):
         plan_store.save(
@@ -140,7 +142,7 @@ def _ready(session: Session, project: Project) -> list[Recording]:
     return list(session.scalars(query.order_by(Recording.first_slot)))
 
 
-def _size(pieces: Pieces | None) -> int:
+def _size(pieces: Sized | None) -> int:
     return len(pieces or ()) + 1
 
 
@@ -165,9 +167,9 @@ def _all_pieces(session: Session, project: Project) -> Pieces | None:
     key=lambda _, project, deep: (project.id, project.generation, deep.version),
     lock=threading.Lock(),
 )
-def _scored_pieces(session: Session, project: Project, deep: Plan) -> Pieces | None:
+def _archive(session: Session, project: Project, deep: Plan) -> Archive | None:
     pieces, removable = _all_pieces(session, project), plan_store.arrays_of(session, deep)["removable"]
     if pieces and pieces.end_slot[-1] > len(removable):
         # A recording that is newer than the deep plan waits for the next one.
         pieces = pieces.where(pieces.end_slot <= len(removable))
-    return pieces.with_errors(removable) if pieces else None
+    return Archive(pieces.with_errors(removable)) if pieces else None

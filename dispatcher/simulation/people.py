@@ -103,7 +103,7 @@ def arrivals(
 ) -> Iterator[Person]:
     """People of differing speeds, with one habit or taking turns at each. The perfect stay; others come and go."""
     habits, shares = [HABITS[habit]] if habit else list(HABITS.values()), MIXES[mix]
-    for turn in count(random.integers(len(habits))):
+    for turn in count(int(random.integers(len(habits)))):
         person = Person(habits[turn % len(habits)], random.lognormal(0, SPEED_SCATTER), noise_variance)
         care = list(shares)[random.choice(len(shares), p=list(shares.values()))]
         yield (
@@ -116,4 +116,4 @@ def arrivals(
 def _spoiled(word: str, vocabulary: Sequence[str], random: np.random.Generator) -> str:
     if random.random() < TYPO_SHARE:
         return word + word[random.integers(len(word))]
-    return vocabulary[random.integers(len(vocabulary))]
+    return vocabulary[int(random.integers(len(vocabulary)))]

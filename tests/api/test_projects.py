@@ -94,7 +94,12 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
         "segment_id": batch["segments"][0]["id"],
         "change_id": owner("POST", f"/recordings/{recording['id']}/changes", json=edit).json["id"],
     }
-    bodies = {"changes": edit, "answer": {"text": "", "seconds": 1}, "invitations": {"external_id": "x"}}
+    bodies = {
+        "changes": edit,
+        ids["worker_id"]: {"standing": "stopped"},
+        "answer": {"text": "", "seconds": 1},
+        "invitations": {"external_id": "x"},
+    }
     paths = nobody("GET", "/openapi.json").json["paths"]
     assert len(paths) > 20
     for template, operations in paths.items():

@@ -48,7 +48,7 @@ def write_answers(context, project, added, crowd):
     own = {"project_id": project.id, "created_at": began}
     returned = {"state": "returned", "seconds": 150, "reservation_ms": 0, "expires_at": began}
     unused = dict.fromkeys(("position", "context_first_word", "context_end_word", "start", "end"), 0)
-    unused |= dict.fromkeys(("clip_start", "clip_end", "confidence", "expected_errors"), 0)
+    unused |= dict.fromkeys(("clip_start", "clip_end", "expected_errors"), 0)
     segments, answers, changes = [], [], []
     for index, place in enumerate(random.permutation(len(places))):
         (recording_id, word), worker_id = places[place], crowd[index % len(crowd)]

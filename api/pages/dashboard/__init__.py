@@ -23,10 +23,3 @@ blueprint.add_app_template_global(PREFIX, "API")  # type: ignore[arg-type]
 @blueprint.get("/favicon.ico")
 def favicon() -> Response:
     return blueprint.send_static_file("favicon.ico")
-
-
-@blueprint.before_app_request
-def allow_large_uploads() -> None:
-    """The CSRF check reads the form, and runs before the REST interface has raised its limit on size."""
-    if request.blueprint == rest_recordings.blueprint.name:
-        rest_recordings.allow_large_files()

@@ -69,11 +69,11 @@ def test_a_new_recording_reaches_workers_who_already_have_a_plan(context):
     context.clock.now += 3600
     work_batch(context, present)
     running.run_pending(context, project.id)
-    hopeless = "".join(f"hopeless A {i * 0.3:.1f} 0.3 w {i % 2 / 10}\n" for i in range(1500))
+    hopeless = "".join(f"hopeless A {i * 0.3:.1f} 0.3 w{i} {i % 2 / 10}\n" for i in range(1500))
     recordings.add(context, project.id, upload("hopeless.ctm", hopeless.encode()))
     running.run_pending(context, project.id)
     for worker in (present, away):
-        assert batches.lease(context, worker).segments[0].recording.name == "hopeless"
+        assert batches.lease(context, worker).segments[1].recording.name == "hopeless"
 
 
 def test_a_slow_starter_soon_gets_longer_segments_than_a_slow_typist(context):
