@@ -21,18 +21,14 @@ MAX_CONNECTIONS = 1000
 
 
 @contextmanager
-def serving(
-    app: Flask, context: Context, host: str, port: int, redis_url: str | None = None
-) -> Iterator[str]:
+def serving(app: Flask, context: Context, host: str, port: int, redis_url: str | None = None) -> Iterator[str]:
     """Serve in the background for the length of the block, and give the address. Port 0 is any free one."""
     # A queue of requests is normal under load, and waitress logs a warning for each.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # Each SQL statement and socket write gives up the GIL, and by default waits 5 ms to get it back.
     sys.setswitchinterval(0.001)
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise Invalid(f"cannot listen on {host} port {port}: {error.strerror}", "port") from None
     with listener, runners.started(context, redis_url, () if redis_url else tasks.QUEUES):

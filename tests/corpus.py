@@ -30,19 +30,13 @@ def as_subtitles(content):
 
 def without_words(content):
     """Whisper's default output."""
-    return json.dumps(
-        {"segments": [segment | {"words": None} for segment in json.loads(content)["segments"]]}
-    ).encode()
+    return json.dumps({"segments": [segment | {"words": None} for segment in json.loads(content)["segments"]]}).encode()
 
 
 def without_scores(content):
     """Word times alone, as OpenAI's service gives them."""
-    words = [
-        word | {"probability": 1} for segment in json.loads(content)["segments"] for word in segment["words"]
-    ]
-    return json.dumps(
-        {"segments": [{"start": 0, "end": words[-1]["end"], "text": "", "words": words}]}
-    ).encode()
+    words = [word | {"probability": 1} for segment in json.loads(content)["segments"] for word in segment["words"]]
+    return json.dumps({"segments": [{"start": 0, "end": words[-1]["end"], "text": "", "words": words}]}).encode()
 
 
 def references(source, half, reduced=as_it_is, words=None):

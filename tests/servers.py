@@ -60,9 +60,7 @@ def earmark(data, **settings):
     env = environment(data=data, admin_token=ADMIN_TOKEN, **settings)
     with process([EARMARK, "serve", "--port", "0"], "serving at", env=env) as (child, output):
         url = re.search(r"http://\S+", output).group()
-        with httpx.Client(
-            base_url=f"{url}/api/v1", headers=bearer(ADMIN_TOKEN), timeout=120, trust_env=False
-        ) as api:
+        with httpx.Client(base_url=f"{url}/api/v1", headers=bearer(ADMIN_TOKEN), timeout=120, trust_env=False) as api:
             api.process, api.site = child, url
             yield api
 

@@ -27,22 +27,10 @@ def source(request, tmp_path):
 def test_the_demo_runs(source, tmp_path):
     # The dependencies are the ones already here; Earmark itself comes first from the new folder.
     target = tmp_path / "installed"
-    install = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--no-deps",
-        "--no-build-isolation",
-        "--target",
-        target,
-    ]
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", target]
     subprocess.run([*install, source], check=True, capture_output=True)
     env = servers.environment() | {"PYTHONPATH": str(target)}
-    with servers.process([target / "bin" / "earmark", "demo"], "Ctrl-C", env=env, cwd=tmp_path) as (
-        _,
-        output,
-    ):
+    with servers.process([target / "bin" / "earmark", "demo"], "Ctrl-C", env=env, cwd=tmp_path) as (_, output):
         assert int(re.search(r"removed (\d+)", output).group(1)) > 0
         for link in re.findall(r"http://\S+", output):
             page = httpx.get(link, trust_env=False).raise_for_status()

@@ -39,17 +39,10 @@ def examples(truth: Reference, weight: float, voiced: bytes | None) -> tuple[str
     draft = truth.draft
     words = describing.words_of(draft, "en", 0.0, voiced)
     everything = 0, len(draft)
-    found = changes.changes_from_answer(
-        draft, 0, 2 * len(draft) + 1, " ".join(truth.words), context=everything
-    )
+    found = changes.changes_from_answer(draft, 0, 2 * len(draft) + 1, " ".join(truth.words), context=everything)
     counts = normalising.errors_mended(draft, found)
-    mended = [
-        (change.first_slot, change.end_slot, count) for change, count in zip(found, counts, strict=True)
-    ]
-    room, table = (
-        error_model.room_in(words.slot_seconds),
-        {"level": np.ones(len(draft) + 1)} | features.table(words),
-    )
+    mended = [(change.first_slot, change.end_slot, count) for change, count in zip(found, counts, strict=True)]
+    room, table = (error_model.room_in(words.slot_seconds), {"level": np.ones(len(draft) + 1)} | features.table(words))
     share = np.minimum(labels.per_slot(mended, 0, words.slot_seconds) / room, 1)
     x = np.array(list(table.values()), np.float32).T
     rows = [(x[: len(room[kind::2])], share[kind::2], weight * room[kind::2]) for kind in (0, 1)]
@@ -94,8 +87,7 @@ def main() -> None:
     lines = (
         f' "{kind}": {{\n'
         + ",\n".join(
-            f"  {json.dumps(name)}: {pair}"
-            for name, pair in zip(names, np.round(pairs, 3).T.tolist(), strict=True)
+            f"  {json.dumps(name)}: {pair}" for name, pair in zip(names, np.round(pairs, 3).T.tolist(), strict=True)
         )
         + "\n }"
         for kind, pairs in sorted(weights.items())

@@ -30,8 +30,7 @@ def started(context: Context, redis_url: str | None, queues: Iterable[str]) -> I
     stopping = threading.Event()
     threads = [threading.Thread(target=_sweep, args=(context, stopping), name="sweep", daemon=True)]
     threads += [
-        threading.Thread(target=_runner(context, redis_url, queue).start, name=queue, daemon=True)
-        for queue in queues
+        threading.Thread(target=_runner(context, redis_url, queue).start, name=queue, daemon=True) for queue in queues
     ]
     for thread in threads:
         thread.start()

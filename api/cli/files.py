@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 DRAFT_SUFFIXES = (".json", ".jsonl", ".ctm", ".vtt", ".srt")
 TRANSCRIPT_FORMATS = ("json", "txt", "srt", "vtt", "ctm")
 
-reflow_option = click.option(
-    "--reflow", is_flag=True, help="Make new subtitle cues even if the draft has its own."
-)
+reflow_option = click.option("--reflow", is_flag=True, help="Make new subtitle cues even if the draft has its own.")
 
 
 def read_drafts(path: Path) -> list["Transcript"]:
@@ -74,18 +72,14 @@ def convert(file: Path, format: str, recording: str | None, reflow: bool) -> Non
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of a table.")
 def plan(files: tuple[Path, ...], budget: float, as_json: bool) -> None:
     """Show which segments of some drafts a budget is best spent on, in reading order."""
-    drafts = [
-        draft for path in terminal.progress(find_files(files)[0], "Reading") for draft in read_drafts(path)
-    ]
+    drafts = [draft for path in terminal.progress(find_files(files)[0], "Reading") for draft in read_drafts(path)]
     if not drafts:
         raise click.ClickException(f"found no drafts ({', '.join(DRAFT_SUFFIXES)})")
     from dispatcher.services import preview
 
     segments = preview.plan(drafts, budget)
     if as_json:
-        terminal.write_out(
-            json.dumps({"segments": [s._asdict() for s in segments]}, ensure_ascii=False) + "\n"
-        )
+        terminal.write_out(json.dumps({"segments": [s._asdict() for s in segments]}, ensure_ascii=False) + "\n")
         return
     terminal.table(
         ("recording", "at", "seconds", "errors", "text"),

@@ -26,18 +26,12 @@ def project() -> None:
 
 @project.command()
 @click.argument("name")
-@click.option(
-    "--budget", "budget_seconds", required=True, type=terminal.DURATION, help="Such as 100m, 2h or 90s."
-)
-@click.option(
-    "--batch", "batch_seconds", type=terminal.DURATION, help="Active time per batch.  [default: 150s]"
-)
+@click.option("--budget", "budget_seconds", required=True, type=terminal.DURATION, help="Such as 100m, 2h or 90s.")
+@click.option("--batch", "batch_seconds", type=terminal.DURATION, help="Active time per batch.  [default: 150s]")
 @click.option("--hourly-rate", help="[default: 12.00]")
 @click.option("--currency", help="[default: USD]")
 @click.option("--external-audio", is_flag=True, help="Hand out recordings that have no audio here.")
-@click.option(
-    "--trust-reported-time", is_flag=True, help="Pay reported time even if the server saw less pass."
-)
+@click.option("--trust-reported-time", is_flag=True, help="Pay reported time even if the server saw less pass.")
 @json_option
 def create(as_json: bool, **options: Any) -> None:
     """Create a project, and print its id and join link."""
@@ -48,13 +42,9 @@ def create(as_json: bool, **options: Any) -> None:
     from dispatcher.services import access, projects
 
     try:
-        settings = NewProjectSchema().load(
-            {key: value for key, value in options.items() if value is not None}
-        )
+        settings = NewProjectSchema().load({key: value for key, value in options.items() if value is not None})
     except ValidationError as error:
-        raise click.ClickException(
-            " ".join(f"{field}: {cause}" for field, cause in by_field(error.messages))
-        ) from None
+        raise click.ClickException(" ".join(f"{field}: {cause}" for field, cause in by_field(error.messages))) from None
     context = Settings.from_environment().open()
     _show(context, projects.create(context, access.admin(context), **settings), as_json)
 
@@ -111,8 +101,7 @@ def status(reference: str | None, as_json: bool) -> None:
         click.echo(json.dumps({"projects": [_facts(context, found) for found in every]}))
     else:
         rows = (
-            (p.id, p.name, p.state, terminal.clock(p.spent_seconds), terminal.clock(p.budget_seconds))
-            for p in every
+            (p.id, p.name, p.state, terminal.clock(p.spent_seconds), terminal.clock(p.budget_seconds)) for p in every
         )
         terminal.table(("id", "name", "state", "spent", "budget"), rows, left=(0, 1, 2))
 
@@ -138,9 +127,7 @@ def export(reference: str, folder: Path, formats: tuple[str, ...], overwrite: bo
     wanted = exports.of_project(context, found.id, formats, reflow)
     # An export has the same name as its draft, and must not replace it by accident.
     if not overwrite and (there := next((name for name, _ in wanted if (folder / name).exists()), None)):
-        raise click.ClickException(
-            f"{folder / there} is already there; choose another folder or give --overwrite"
-        )
+        raise click.ClickException(f"{folder / there} is already there; choose another folder or give --overwrite")
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in terminal.progress(wanted, "Writing"):
         (folder / name).write_bytes(content().encode())
@@ -155,9 +142,7 @@ def _open(reference: str) -> tuple["Context", "Project"]:
 
 
 def _tally(states: Iterable[str]) -> str:
-    return (
-        ", ".join(f"{count} {state.replace('_', ' ')}" for state, count in Counter(states).items()) or "none"
-    )
+    return ", ".join(f"{count} {state.replace('_', ' ')}" for state, count in Counter(states).items()) or "none"
 
 
 def _facts(context: "Context", found: "Project") -> dict[str, Any]:

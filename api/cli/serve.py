@@ -23,28 +23,20 @@ def serve(host: str, port: int) -> None:
     context = settings.open()
     if token := access.set_up_admin(context, settings.admin_token):
         click.echo(f"Your requester token, shown only this once: {token}")
-    with server.serving(
-        create_app(context, settings.public_url), context, host, port, settings.redis_url
-    ) as url:
+    with server.serving(create_app(context, settings.public_url), context, host, port, settings.redis_url) as url:
         click.echo(f"Earmark is serving at {url} with its data in {settings.data}")
         server.wait_until_stopped()
 
 
 @click.command()
 @click.option(
-    "--queue",
-    "queues",
-    multiple=True,
-    type=click.Choice(["plans", "models", "slow"]),
-    help="Only this queue.",
+    "--queue", "queues", multiple=True, type=click.Choice(["plans", "models", "slow"]), help="Only this queue."
 )
 def jobs(queues: tuple[str, ...]) -> None:
     """Run background jobs from Redis."""
     settings = Settings.from_environment()
     if not settings.redis_url:
-        raise click.ClickException(
-            "set EARMARK_REDIS_URL; without Redis, `earmark serve` runs the jobs itself"
-        )
+        raise click.ClickException("set EARMARK_REDIS_URL; without Redis, `earmark serve` runs the jobs itself")
     from api import server
     from workers import runners, tasks
 

@@ -20,22 +20,13 @@ if TYPE_CHECKING:
 @click.option("--seeds", default=1, type=click.IntRange(1, 1000), help="Runs to average over.")
 @click.option("--workers", default=1, type=click.IntRange(1, 1000), help="People working side by side.")
 @click.option(
-    "--crowd",
-    "mix",
-    default="perfect",
-    type=click.Choice(["perfect", "mixed", "poor"]),
-    help="How well they work.",
+    "--crowd", "mix", default="perfect", type=click.Choice(["perfect", "mixed", "poor"]), help="How well they work."
 )
 @click.option("--habit", type=click.Choice(["editing", "retyping"]), help="[default: some of each]")
-@click.option(
-    "--noise", default=0.01, type=click.FloatRange(1e-6, 10), help="Variance of the gamma noise on times."
-)
+@click.option("--noise", default=0.01, type=click.FloatRange(1e-6, 10), help="Variance of the gamma noise on times.")
 @click.option("--policy", "policies", multiple=True, help="Only this policy. Repeatable.")
 @click.option(
-    "--plot",
-    default="simulation.png",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="png, svg or pdf.",
+    "--plot", default="simulation.png", type=click.Path(dir_okay=False, path_type=Path), help="png, svg or pdf."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of a table.")
 def simulate(
@@ -52,9 +43,7 @@ def simulate(
 ) -> None:
     """Compare Earmark with the paper's policies, on drafts that have a NAME.ref.txt beside them."""
     if plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir():
-        raise click.BadParameter(
-            "must be a .png, .svg or .pdf file in a folder that exists", param_hint="--plot"
-        )
+        raise click.BadParameter("must be a .png, .svg or .pdf file in a folder that exists", param_hint="--plot")
     references = read_references(paths)
     from dispatcher.simulation import comparison, report
 
@@ -63,22 +52,15 @@ def simulate(
             f"{unknown.pop()!r} is not one of {', '.join(comparison.POLICIES)}", param_hint="--policy"
         )
     trial = comparison.Trial(references, budget, workers, habit, noise, mix)
-    runs: dict[str, list[list[tuple[float, int]]]] = {
-        policy: [] for policy in policies or comparison.POLICIES
-    }
+    runs: dict[str, list[list[tuple[float, int]]]] = {policy: [] for policy in policies or comparison.POLICIES}
     for policy, seed in terminal.progress(list(product(runs, range(seeds))), "Simulating"):
         runs[policy].append(trial.run(policy, seed))
     report.plot(runs, budget, plot)
 
     rows = report.summarise(runs)
-    words, errors = (
-        sum(len(truth.draft) for truth in references),
-        sum(truth.draft_errors for truth in references),
-    )
+    words, errors = (sum(len(truth.draft) for truth in references), sum(truth.draft_errors for truth in references))
     if as_json:
-        click.echo(
-            json.dumps({"words": words, "errors": errors, "policies": [row._asdict() for row in rows]})
-        )
+        click.echo(json.dumps({"words": words, "errors": errors, "policies": [row._asdict() for row in rows]}))
         return
     paper = next((row.errors_removed for row in rows if row.policy == comparison.PAPER), 0)
     click.echo(
@@ -109,12 +91,9 @@ def read_references(paths: tuple[Path, ...]) -> list["Reference"]:
         drafts = files.read_drafts(path)
         for draft in drafts:
             names = [draft.name] if len(drafts) > 1 else [path.stem, draft.name]
-            if truth := next(
-                (file for name in names if (file := path.parent / f"{name}.ref.txt").is_file()), None
-            ):
+            if truth := next((file for name in names if (file := path.parent / f"{name}.ref.txt").is_file()), None):
                 beside = (
-                    truth.with_name(truth.name.removesuffix(".ref.txt") + suffix)
-                    for suffix in sorted(AUDIO_SUFFIXES)
+                    truth.with_name(truth.name.removesuffix(".ref.txt") + suffix) for suffix in sorted(AUDIO_SUFFIXES)
                 )
                 references.append(
                     Reference.of(draft, decode(truth.read_bytes()), next(filter(Path.is_file, beside), None))

@@ -53,10 +53,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: Sequen
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         pads = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
-        cells = (
-            cell + pad if i in left else pad + cell
-            for i, (cell, pad) in enumerate(zip(line, pads, strict=True))
-        )
+        cells = (cell + pad if i in left else pad + cell for i, (cell, pad) in enumerate(zip(line, pads, strict=True)))
         click.echo("  ".join(cells).rstrip())
 
 

@@ -28,9 +28,7 @@ class WorkerSchema(InvitationSchema):
 
 
 class StandingSchema(Schema):
-    standing = fields.String(
-        required=True, validate=validate.OneOf(["checked", "trusted", "stopped", "reinstated"])
-    )
+    standing = fields.String(required=True, validate=validate.OneOf(["checked", "trusted", "stopped", "reinstated"]))
 
 
 class RecordSchema(Schema):

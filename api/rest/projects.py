@@ -19,9 +19,7 @@ class ProjectChangeSchema(Schema):
     name = Name()
     budget_seconds = number(0, MAX_BUDGET_SECONDS)
     batch_seconds = number(1, 3600, metadata=about("Active time per batch. 150 by default."))
-    target_error_rate = number(
-        0, 1, allow_none=True, metadata=about("Stop spending at this many errors per word.")
-    )
+    target_error_rate = number(0, 1, allow_none=True, metadata=about("Stop spending at this many errors per word."))
     invitation_only = fields.Boolean(metadata=about("Turns the open join link off."))
     style_guide = Text(20_000, allow_none=True, metadata=about("Shown to workers. Null gives the default."))
     consent = Text(20_000, allow_none=True, metadata=about("What workers agree to. Null gives the default."))
@@ -31,9 +29,7 @@ class ProjectChangeSchema(Schema):
 class NewProjectSchema(ProjectChangeSchema):
     name = Name(required=True)
     budget_seconds = number(0, MAX_BUDGET_SECONDS, required=True)
-    trust_reported_time = fields.Boolean(
-        metadata=about("Pay reported time even if the server saw less pass.")
-    )
+    trust_reported_time = fields.Boolean(metadata=about("Pay reported time even if the server saw less pass."))
     external_audio = fields.Boolean(metadata=about("Hand out recordings that have no audio here."))
     quality_checks = fields.Boolean()
     hourly_rate = fields.Decimal(as_string=True, validate=validate.Range(0, 10**9))

@@ -85,9 +85,7 @@ def add(files: dict[str, Any], project_id: str) -> dict[str, list[Recording]]:
 @blueprint.response(200, RecordingSchema)
 def pair_audio(files: dict[str, Any], project_id: str) -> Recording:
     """Add audio to the recording that is named like the file"""
-    return recordings.pair_audio(
-        current.context(), current.project(project_id).id, upload(files["audio"], "audio")
-    )
+    return recordings.pair_audio(current.context(), current.project(project_id).id, upload(files["audio"], "audio"))
 
 
 @blueprint.get("/projects/<project_id>/recordings")
@@ -125,9 +123,7 @@ def delete(recording_id: str) -> None:
 @blueprint.response(200, RecordingSchema)
 def attach_audio(files: dict[str, Any], recording_id: str) -> Recording:
     """Add audio to a recording that has none"""
-    return recordings.attach_audio(
-        current.context(), current.recording(recording_id), upload(files["audio"], "audio")
-    )
+    return recordings.attach_audio(current.context(), current.recording(recording_id), upload(files["audio"], "audio"))
 
 
 @blueprint.get("/recordings/<recording_id>/audio")

@@ -19,9 +19,7 @@ blueprint = guarded("transcripts", current.requester, "The results.")
 
 
 class ReflowSchema(Schema):
-    reflow = fields.Boolean(
-        load_default=False, metadata=about("Make new cues for a draft that came with its own.")
-    )
+    reflow = fields.Boolean(load_default=False, metadata=about("Make new cues for a draft that came with its own."))
 
 
 class TranscriptQuerySchema(ReflowSchema):
@@ -39,9 +37,7 @@ class ExportQuerySchema(ReflowSchema):
 
 class EditSchema(Schema):
     first_word = fields.Integer(required=True, strict=True)
-    end_word = fields.Integer(
-        required=True, strict=True, metadata=about("Equal to first_word for an insertion.")
-    )
+    end_word = fields.Integer(required=True, strict=True, metadata=about("Equal to first_word for an insertion."))
     text = Text(20_000, required=True)
 
 
@@ -76,9 +72,7 @@ def transcript(query: dict[str, Any], recording_id: str) -> Response:
     `csv` is the table of changes, and `jsonl` the manifest of checked phrases.
     """
     recording, format = current.recording(recording_id), query["format"]
-    text = exports.of_recording(
-        current.context(), recording, format, query["version"] == "draft", query["reflow"]
-    )
+    text = exports.of_recording(current.context(), recording, format, query["version"] == "draft", query["reflow"])
     return download(text, exports.FORMATS[format], f"{exports.file_stem(recording.name)}.{format}")
 
 
@@ -89,9 +83,7 @@ def export(query: dict[str, Any], project_id: str) -> Response:
     """Download the whole project as a zip"""
     project = current.project(project_id)
     archive = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
-    exports.write_zip(
-        exports.of_project(current.context(), project.id, query["format"], query["reflow"]), archive
-    )
+    exports.write_zip(exports.of_project(current.context(), project.id, query["format"], query["reflow"]), archive)
     archive.seek(0)
     return download(archive, "application/zip", f"{exports.file_stem(project.name)}.zip")
 
@@ -116,9 +108,7 @@ def edit(change: dict[str, Any], recording_id: str) -> corrections.Proposal:
 @blueprint.response(200, ChangeSchema)
 def undo(body: dict[str, bool], recording_id: str, change_id: int) -> corrections.Proposal:
     """Undo a change, or have it applied whatever its odds"""
-    return corrections.set_undone(
-        current.context(), current.recording(recording_id), change_id, body["undone"]
-    )
+    return corrections.set_undone(current.context(), current.recording(recording_id), change_id, body["undone"])
 
 
 @blueprint.get("/projects/<project_id>/review")

@@ -75,9 +75,7 @@ class SegmentSchema(Schema):
     after = fields.String()
     clip_url = fields.Function(
         lambda item: (
-            current.public_url(f"/api/v1/segments/{item.segment.id}/clip")
-            if item.recording.has_audio
-            else None
+            current.public_url(f"/api/v1/segments/{item.segment.id}/clip") if item.recording.has_audio else None
         ),
         metadata={"type": ["string", "null"], "description": "Null where the audio is external."},
     )
@@ -98,9 +96,7 @@ class BatchSchema(Schema):
 class OfferSchema(Schema):
     status = fields.String(validate=validate.OneOf(["work", "wait", "done"]))
     id = fields.String(attribute="batch.id")
-    seconds = fields.Float(
-        attribute="batch.seconds", metadata=about("Start no segment after this much active time.")
-    )
+    seconds = fields.Float(attribute="batch.seconds", metadata=about("Start no segment after this much active time."))
     reserved_seconds = fields.Float(attribute="batch.reserved_seconds")
     paid_seconds = fields.Float(attribute="batch.paid_seconds")
     segments = fields.List(fields.Nested(SegmentSchema))
@@ -169,6 +165,4 @@ def give_back(batch_id: str) -> Batch:
 @blueprint.response(200, {"type": "string", "format": "binary"}, content_type="audio/wav")
 def clip(query: dict[str, bool], segment_id: str) -> Response:
     """Get a segment's audio"""
-    return Response(
-        shown.clip(current.context(), current.worker(), segment_id, query["wide"]), mimetype="audio/wav"
-    )
+    return Response(shown.clip(current.context(), current.worker(), segment_id, query["wide"]), mimetype="audio/wav")

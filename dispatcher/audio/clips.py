@@ -41,9 +41,7 @@ def cut(wav: Path, start: float, end: float, silenced: Sequence[tuple[float, flo
     return clip.getvalue()
 
 
-def padded(
-    word_start: NDArray, word_end: NDArray, start: float, end: float, duration: float
-) -> tuple[float, float]:
+def padded(word_start: NDArray, word_end: NDArray, start: float, end: float, duration: float) -> tuple[float, float]:
     """The span from `start` to `end`, padded out to its phrase and kept within the recording."""
     start, end = float(start), float(end)
     # Looking back from the start is looking forward with time reversed.

@@ -28,9 +28,7 @@ def voiced_frames(wav: Path) -> bytes:
     return np.packbits(decibels > threshold).tobytes()
 
 
-def voiced_seconds(
-    frames: bytes, start: NDArray[np.float64], end: NDArray[np.float64]
-) -> NDArray[np.float64]:
+def voiced_seconds(frames: bytes, start: NDArray[np.float64], end: NDArray[np.float64]) -> NDArray[np.float64]:
     so_far = np.append(0, np.cumsum(np.unpackbits(np.frombuffer(frames, np.uint8)))) * FRAME_SECONDS
     times = np.arange(len(so_far)) * FRAME_SECONDS
     return np.interp(end, times, so_far) - np.interp(start, times, so_far)

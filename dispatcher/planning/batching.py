@@ -41,9 +41,7 @@ def fills(segments: Segments, seconds: float) -> bool:
     return len(segments) >= FEWEST_SEGMENTS and segments["predicted_seconds"].sum() >= OVERFILL * seconds
 
 
-def compose(
-    ranked: Segments, recording: NDArray[np.integer], seconds: float, pinned: int = 0
-) -> NDArray[np.intp]:
+def compose(ranked: Segments, recording: NDArray[np.integer], seconds: float, pinned: int = 0) -> NDArray[np.intp]:
     """Indices into `ranked`, in the order to work in. `recording` numbers each segment's recording.
 
     The first `pinned` segments are in the batch whatever their recording.

@@ -79,9 +79,7 @@ def fit(timings: Timings, prior_seconds: Floats) -> GPy.models.GPRegression:
     return _FixedKernel(x, y[:, None], kernel, noise_var=scatter**2)
 
 
-def times_the_prior(
-    model: GPy.models.GPRegression, words: Floats, audio_seconds: Floats, errors: Floats
-) -> Floats:
+def times_the_prior(model: GPy.models.GPRegression, words: Floats, audio_seconds: Floats, errors: Floats) -> Floats:
     """Expected seconds over the prior's, for every combination of the three.
 
     It has the mean that `model.predict` gives, found by factoring the RBF kernel by axis.

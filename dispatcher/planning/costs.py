@@ -60,9 +60,7 @@ def candidates(pieces: Pieces, grid: Grid, longest_seconds: float = np.inf) -> C
     # However slow a worker is to start, they must be allowed more than one word at a time.
     longest_seconds = max(longest_seconds, 2 * float(grid[1, :, 0].max()))
     return Candidates(
-        *_candidates(
-            pieces.words, pieces.start, pieces.end, pieces.errors, pieces.joins, grid, longest_seconds
-        )
+        *_candidates(pieces.words, pieces.start, pieces.end, pieces.errors, pieces.joins, grid, longest_seconds)
     )
 
 

@@ -151,9 +151,7 @@ def predict(recording: Described, learned: Learned | None) -> NDArray[np.float32
     return recording.room * expit(score)
 
 
-def newton_step(
-    x: NDArray, score: Floats, share: Floats, trials: Floats, weights: Floats, scatter: Floats
-) -> Floats:
+def newton_step(x: NDArray, score: Floats, share: Floats, trials: Floats, weights: Floats, scatter: Floats) -> Floats:
     """For logistic regression with independent normal priors, centred on 0. Long steps are cut short."""
     chance = expit(score)
     slope = x.T @ (trials * (share - chance)).astype(x.dtype) - weights / scatter**2
@@ -188,10 +186,7 @@ def _groups(recording: Described, slots: NDArray[np.intp]) -> NDArray[np.int64]:
         "stretch": recording.number * 100_003 + word // STRETCH_WORDS + 1,
     }
     # Multiplicative hashing, by a different odd number for each kind of group. It leaves 0 as 0.
-    odd = (
-        np.uint64(0x9E3779B97F4A7C15)
-        * (2 * np.arange(len(EFFECT_SCATTER), dtype=np.uint64) + 1)[:, None] ** 5
-    )
+    odd = np.uint64(0x9E3779B97F4A7C15) * (2 * np.arange(len(EFFECT_SCATTER), dtype=np.uint64) + 1)[:, None] ** 5
     hashes = np.array([groups[name] for name in EFFECT_SCATTER]).view(np.uint64) * odd
     return (hashes >> np.uint64(64 - EFFECT_BITS)).view(np.int64)
 

@@ -155,8 +155,6 @@ def _timing(words: Words) -> dict[str, Floats]:
         "pause at a mark": log_gap * _previous(words.punctuated),
         "heard gap": log_gap * ~np.isnan(gap_voiced),
         "heard speech in the gap": np.log1p(10 * np.nan_to_num(np.minimum(gap_voiced, 3))),
-        "heard speech beyond the word": _here(
-            np.nan_to_num(word_voiced - 0.2 - 0.08 * words.letters).clip(0, 2)
-        ),
+        "heard speech beyond the word": _here(np.nan_to_num(word_voiced - 0.2 - 0.08 * words.letters).clip(0, 2)),
         "heard no word": _here(np.nan_to_num(1 - word_voiced / seconds).clip(0, 1)),
     }

@@ -173,9 +173,7 @@ def cut_pieces(
 
 
 def concatenate(parts: Sequence[Pieces]) -> Pieces:
-    return Pieces(
-        *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Pieces))
-    )
+    return Pieces(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Pieces)))
 
 
 def indices_between(first: NDArray[np.integer], end: NDArray[np.integer]) -> NDArray[np.intp]:

@@ -8,9 +8,7 @@ from dispatcher.planning.pieces import Pieces, Purpose, Segments, running_total
 CURVE_POINTS = 16
 
 
-def plan(
-    pieces: Pieces, grid: costs.Grid, budget_seconds: float, longest_seconds: float = np.inf
-) -> Segments:
+def plan(pieces: Pieces, grid: costs.Grid, budget_seconds: float, longest_seconds: float = np.inf) -> Segments:
     """Required phrases in reading order, then whatever the rest of the budget buys best."""
     if not pieces.required.any():
         return _best(pieces, grid, budget_seconds, longest_seconds)
@@ -22,9 +20,7 @@ def plan(
     return np.concatenate((phrases, rest))
 
 
-def budget_curve(
-    pieces: Pieces, grid: costs.Grid, longest_seconds: float = np.inf
-) -> list[tuple[float, float]]:
+def budget_curve(pieces: Pieces, grid: costs.Grid, longest_seconds: float = np.inf) -> list[tuple[float, float]]:
     """(seconds, expected errors removed), from no budget up to one that checks everything."""
     candidates = costs.candidates(pieces, grid, longest_seconds)
     everything = segmenter.at_price(pieces.gain, candidates, segmenter.ALMOST_FREE)

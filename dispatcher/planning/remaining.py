@@ -32,10 +32,7 @@ class Remaining(NamedTuple):
 def estimate(expected: float, errors_seen: float, sample_expected: float, sample_errors: float) -> Remaining:
     """`expected` is the model's sum over what is unchecked, after it has been shown `errors_seen` errors."""
     variance = TAUGHT_SCATTER**2 + UNTAUGHT_SCATTER**2 / (1 + errors_seen / ERRORS_TO_LEARN)
-    shape, rate = (
-        1 / variance + sample_errors / ERRORS_PER_RUN,
-        1 / variance + sample_expected / ERRORS_PER_RUN,
-    )
+    shape, rate = (1 / variance + sample_errors / ERRORS_PER_RUN, 1 / variance + sample_expected / ERRORS_PER_RUN)
     mean = expected * shape / rate
     if not mean:
         return Remaining(0.0, 0.0, 0.0)

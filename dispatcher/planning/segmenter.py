@@ -56,9 +56,7 @@ def price_for(utility: Floats, candidates: Candidates, budget_seconds: float) ->
     return _search(running_total(utility).astype(np.float64), candidates, budget_seconds)[2]
 
 
-def _search(
-    running: Floats, candidates: Candidates, budget_seconds: float
-) -> tuple[Selection, Selection, float]:
+def _search(running: Floats, candidates: Candidates, budget_seconds: float) -> tuple[Selection, Selection, float]:
     """Selections just under and just over the budget, and the price between them."""
     over = _at_price(running, candidates, ALMOST_FREE)
     if over.seconds.sum() <= budget_seconds:
@@ -129,9 +127,7 @@ def _fill(chosen: Selection, running: Floats, candidates: Candidates, budget_sec
 
 
 @njit(cache=True, nogil=True)
-def _segment_dp(
-    running: Floats, offset: Ints, seconds: NDArray[np.float32], price: float
-) -> tuple[Ints, Ints]:
+def _segment_dp(running: Floats, offset: Ints, seconds: NDArray[np.float32], price: float) -> tuple[Ints, Ints]:
     """a_j = max over i < j of a_i + s_λ(i, j), where skipping a piece scores 0 (section 4.1)."""
     pieces = len(running) - 1
     # a_i - running[i], which takes the utility of a segment out of the inner loop.

@@ -24,13 +24,7 @@ LOOKALIKES = 12
 def how_many(record: Record, checks_so_far: float, batch_seconds: float, random: np.random.Generator) -> int:
     if checks_so_far < NEWCOMER_UNTIL_CHECKS:
         return NEWCOMER_CHECKS
-    rate = (
-        TRUSTED_CHECKS
-        if record.trusted
-        else USUAL_CHECKS
-        if checks_so_far < KNOWN_AFTER_CHECKS
-        else KNOWN_CHECKS
-    )
+    rate = TRUSTED_CHECKS if record.trusted else USUAL_CHECKS if checks_so_far < KNOWN_AFTER_CHECKS else KNOWN_CHECKS
     return int(rate * batch_seconds / USUAL_BATCH_SECONDS + random.random())
 
 
@@ -53,9 +47,7 @@ def plant(
         if not is_plantable(key) or at < 0:
             continue
         similar = process.extract(key, vocabulary, scorer=Levenshtein.normalized_similarity, limit=LOOKALIKES)
-        options = [
-            other for other, _, _ in similar if other not in nearby and _can_be_told_apart(key, other)
-        ][:3]
+        options = [other for other, _, _ in similar if other not in nearby and _can_be_told_apart(key, other)][:3]
         if options:
             word, other = words[index], options[random.integers(len(options))]
             other = other.upper() if word.isupper() else other.capitalize() if word[at].isupper() else other

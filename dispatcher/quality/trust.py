@@ -119,12 +119,7 @@ def _model() -> tuple[Floats, Floats, Floats]:
     kinds = np.array([np.outer(*kind).ravel() for kind in (CAREFUL, WILLING, SLOPPY, IDLE, JUNK)])
     settings = list(product(CROWDS, DOUBT_FACTORS, HIDDEN_ERROR_RATES))
     return (
-        np.log(
-            [
-                CROWDS[crowd] * DOUBT_FACTORS[factor] * HIDDEN_ERROR_RATES[rate]
-                for crowd, factor, rate in settings
-            ]
-        ),
+        np.log([CROWDS[crowd] * DOUBT_FACTORS[factor] * HIDDEN_ERROR_RATES[rate] for crowd, factor, rate in settings]),
         np.log([np.array(crowd) @ kinds + 1e-6 for crowd, _, _ in settings]),
         np.stack([_log_likelihood(factor, rate) for _, factor, rate in settings], axis=1),
     )
@@ -138,10 +133,7 @@ def _log_likelihood(doubt_factor: float, hidden_error_rate: float) -> Floats:
 
     table = np.zeros((evidence.SIZE, len(FIX)))
     changed = sum(fixes_and_spoils(evidence.TYPICAL_DOUBT))
-    table[evidence.KEPT], table[evidence.CHANGED] = (
-        WORD_WEIGHT * np.log(1 - changed),
-        WORD_WEIGHT * np.log(changed),
-    )
+    table[evidence.KEPT], table[evidence.CHANGED] = (WORD_WEIGHT * np.log(1 - changed), WORD_WEIGHT * np.log(changed))
 
     # A planted word is easier to catch than a real error. Now and then the word that it replaced was wrong too.
     [fixes], [spoils] = fixes_and_spoils(evidence.TYPICAL_DOUBT[1])

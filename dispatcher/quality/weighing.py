@@ -47,22 +47,13 @@ def second_opinion(doubt: float, skill: Skill, agrees: bool | None) -> float:
     fixes, spoils = _fixes(skill), _spoils(doubt, skill)
     if agrees is None:
         return 0.0
-    return (
-        math.log(fixes / (spoils * SAME_MISTAKE))
-        if agrees
-        else math.log((1 - fixes) / (1 - spoils * SAME_MISTAKE))
-    )
+    return math.log(fixes / (spoils * SAME_MISTAKE)) if agrees else math.log((1 - fixes) / (1 - spoils * SAME_MISTAKE))
 
 
-def errors_believed(
-    said: NDArray[np.floating], doubt: NDArray[np.floating], skill: Skill
-) -> NDArray[np.floating]:
+def errors_believed(said: NDArray[np.floating], doubt: NDArray[np.floating], skill: Skill) -> NDArray[np.floating]:
     """The errors expected in each slot, given its doubt and the errors that one worker's answer says it has."""
     chance = np.clip(doubt, 1e-3, 0.95)
-    right, wrong = (
-        chance * _fixes(skill),
-        (1 - chance) * np.minimum(skill.spoil * (1 + HARDNESS * chance), 0.95),
-    )
+    right, wrong = (chance * _fixes(skill), (1 - chance) * np.minimum(skill.spoil * (1 + HARDNESS * chance), 0.95))
     return np.where(said > 0, said * right / (right + wrong), errors_missed(doubt, skill))
 
 

@@ -50,9 +50,7 @@ class Sitting:
         return bool(project.reserved_ms or time_box.next_box(project))
 
 
-def begin(
-    home: Path, audio: Path, draft: Path, transcript: Transcript, budget_seconds: float | None
-) -> Sitting:
+def begin(home: Path, audio: Path, draft: Path, transcript: Transcript, budget_seconds: float | None) -> Sitting:
     """Resume the work on these very files, or start it. The budget includes time that is already spent."""
     folder = home / _digest((_file_digest(audio) + _file_digest(draft)).encode())[:24]
     if (folder / NOTES).exists():
@@ -89,9 +87,7 @@ def save(sitting: Sitting) -> list[Path]:
     def replaceable(path: Path) -> bool:
         if not path.exists():
             return True
-        return (
-            path.is_file() and not path.samefile(sitting.draft) and _entry(path, path.read_bytes()) in written
-        )
+        return path.is_file() and not path.samefile(sitting.draft) and _entry(path, path.read_bytes()) in written
 
     files = exports.of_project(sitting.context, sitting.project.id, FORMATS)
     contents = [content().encode() for _, content in files]

@@ -42,9 +42,7 @@ def submit(
     with context.locked(worker.project_id) as (session, project):
         now = context.clock()
         batch, worker = existing(session, Batch, batch.id), existing(session, Worker, worker.id)
-        earlier = session.scalars(
-            select(Answer).where(Answer.segment_id == segment.id).order_by(Answer.id)
-        ).all()
+        earlier = session.scalars(select(Answer).where(Answer.segment_id == segment.id).order_by(Answer.id)).all()
         repeats = [all(getattr(answer, name) == value for name, value in sent.items()) for answer in earlier]
         if any(repeats[-1:] if batch.state == BatchState.OPEN else repeats):
             return batch
@@ -62,11 +60,7 @@ def submit(
             worker.answers += 1
             project.answers += 1
         answer = Answer(segment_id=segment.id, worker_id=worker.id, created_at=now, **sent)
-        answer.slot_errors, answer.evidence, worker.evidence = (
-            reading.slot_errors,
-            reading.tally,
-            tally.tolist(),
-        )
+        answer.slot_errors, answer.evidence, worker.evidence = (reading.slot_errors, reading.tally, tally.tolist())
         batch.reported_ms += answer.reported_ms
         worker.seen_at = now
         pay.settle(session, project, worker, batch, now)

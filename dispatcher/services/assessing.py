@@ -76,18 +76,13 @@ def store(session: Session, project: Project, assessment: Assessment, now: float
     """The caller holds the project's lock."""
     worths = [record.worth for record in assessment.judged]
     project.trust_settings = assessment.settings
-    project.least_worth = (
-        SHARE_OF_TYPICAL_WORTH * median(worths) if len(worths) >= WORKERS_TO_COMPARE else 0.0
-    )
+    project.least_worth = SHARE_OF_TYPICAL_WORTH * median(worths) if len(worths) >= WORKERS_TO_COMPARE else 0.0
     project.poor_crowd = (
-        len(worths) >= min(WORKERS_TO_WARN, len(assessment.by_worker) or 1)
-        and fmean(worths) < POOR_CROWD_WORTH
+        len(worths) >= min(WORKERS_TO_WARN, len(assessment.by_worker) or 1) and fmean(worths) < POOR_CROWD_WORTH
     )
     bar = max(trust.LEAST_WORTH, project.least_worth)
     suspects = {key for key, record in assessment.by_worker.items() if record.clearly_worth_less_than(bar)}
-    for worker in session.scalars(
-        select(Worker).where(Worker.id.in_(suspects | set(assessment.reviews)))
-    ).all():
+    for worker in session.scalars(select(Worker).where(Worker.id.in_(suspects | set(assessment.reviews)))).all():
         worker.reviews = assessment.reviews.get(worker.id, worker.reviews)
         records.dismiss_if_unhelpful(session, project, worker, assessment.by_worker[worker.id], now)
     if assessment.reopen:
@@ -106,13 +101,9 @@ def after_listening(
         left[heard] = weighing.errors_missed(left[heard], records.skill(record))
     removable = left.copy()
     # The applied changes come last, and so have the last word on their slots.
-    for item in sorted(
-        assessment.weighed.get(recording.id, ()), key=lambda item: item.status == believing.APPLIED
-    ):
+    for item in sorted(assessment.weighed.get(recording.id, ()), key=lambda item: item.status == believing.APPLIED):
         change = item.change
-        if item.status in (believing.APPLIED, believing.HELD) and (
-            change.errors or change.source == Source.REQUESTER
-        ):
+        if item.status in (believing.APPLIED, believing.HELD) and (change.errors or change.source == Source.REQUESTER):
             slots = slice(change.first_slot, change.end_slot, 2)
             wrong = 1 - item.chance if item.status == believing.APPLIED else item.chance
             left[slots] = wrong * change.errors / len(left[slots])
@@ -120,18 +111,12 @@ def after_listening(
     return left, removable
 
 
-def _reviews(
-    weighed: Mapping[str, Sequence[Weighed]], by_worker: Mapping[str, Record]
-) -> dict[str, evidence.Tally]:
+def _reviews(weighed: Mapping[str, Sequence[Weighed]], by_worker: Mapping[str, Record]) -> dict[str, evidence.Tally]:
     tallies = {key: evidence.empty() for key in by_worker}
     # Somebody who changes nothing contradicts everybody, and that says nothing about them.
-    weights = {
-        key: round(record.fix * (record.worth > trust.LEAST_WORTH), 1) for key, record in by_worker.items()
-    }
+    weights = {key: round(record.fix * (record.worth > trust.LEAST_WORTH), 1) for key, record in by_worker.items()}
     for items in weighed.values():
-        edits = [
-            item.change for item in items if item.change.source == Source.REQUESTER and not item.change.undone
-        ]
+        edits = [item.change for item in items if item.change.source == Source.REQUESTER and not item.change.undone]
         for item in items:
             change = item.change
             if change.worker_id and change.errors:
@@ -175,7 +160,5 @@ def _worth_another_ear(hearing: Hearing, recording: Recording, weighed: Sequence
         for answer in answers
         if not answer.reopened
         and answer.state != BatchState.OPEN
-        and (
-            hearing.workers[answer.worker_id].stopped or undecided[answer.first_slot : answer.end_slot].any()
-        )
+        and (hearing.workers[answer.worker_id].stopped or undecided[answer.first_slot : answer.end_slot].any())
     ]

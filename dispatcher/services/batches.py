@@ -79,10 +79,7 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
             if box_now is None:
                 return Wait(RETRY_AFTER_OTHERS_SECONDS) if project.reserved_ms else Done("budget_spent")
             # An empty offer is always checked again: a plan may have been finished since.
-            if not (offer and offer.segments) or (box_now, project.claims_version) != (
-                box,
-                seen.claims_version,
-            ):
+            if not (offer and offer.segments) or (box_now, project.claims_version) != (box, seen.claims_version):
                 offer = offers.choose(session, project, worker, box_now, context.random)
             assert offer is not None
             _renew_plans(session, project, worker, offer, now)
@@ -112,9 +109,7 @@ def give_back(context: Context, worker: Worker, batch_id: str) -> Batch:
 def expire_overdue(context: Context) -> None:
     now = context.clock()
     with context.read() as session:
-        overdue = session.scalars(
-            select(Batch).where(Batch.state == BatchState.OPEN, Batch.expires_at <= now)
-        ).all()
+        overdue = session.scalars(select(Batch).where(Batch.state == BatchState.OPEN, Batch.expires_at <= now)).all()
     for seen in overdue:
         with suppress(NotFound), context.locked(seen.project_id) as (session, project):
             batch = existing(session, Batch, seen.id)
@@ -149,15 +144,11 @@ def _open(
     return batch
 
 
-def _close(
-    session: Session, project: Project, worker: Worker, batch: Batch, state: BatchState, now: float
-) -> None:
+def _close(session: Session, project: Project, worker: Worker, batch: Batch, state: BatchState, now: float) -> None:
     unanswered = session.execute(
         select(Recording.first_slot + Segment.first_slot, Recording.first_slot + Segment.end_slot)
         .join_from(Segment, Recording)
-        .where(
-            Segment.batch_id == batch.id, ~select(Answer.id).where(Answer.segment_id == Segment.id).exists()
-        )
+        .where(Segment.batch_id == batch.id, ~select(Answer.id).where(Answer.segment_id == Segment.id).exists())
     )
     claims.release(session, project, [(first, end) for first, end in unanswered])
     batch.state = state
@@ -178,9 +169,7 @@ def _renew_plans(session: Session, project: Project, worker: Worker, offer: offe
 
 
 def _nothing_to_offer(session: Session, project: Project, worker: Worker, offer: offers.Offer) -> Wait | Done:
-    if any(
-        job.kind != JobKind.PLAN_WORKER or job.key == worker.id for job in jobs.pending(session, project.id)
-    ):
+    if any(job.kind != JobKind.PLAN_WORKER or job.key == worker.id for job in jobs.pending(session, project.id)):
         return Wait(RETRY_AFTER_JOB_SECONDS)
     if project.reserved_ms:
         return Wait(RETRY_AFTER_OTHERS_SECONDS)

@@ -158,15 +158,11 @@ def _settle(weighed: Sequence[Weighed]) -> None:
     covered: set[int] = set()
     for item in believed:
         item.status = OVERRULED
-    for index in changes.winners(
-        [changes.Change(w.change.first_slot, w.change.end_slot, "") for w in believed]
-    ):
+    for index in changes.winners([changes.Change(w.change.first_slot, w.change.end_slot, "") for w in believed]):
         believed[index].status = APPLIED
         covered.update(range(believed[index].change.first_slot, believed[index].change.end_slot))
     for item in weighed:
         if item.change.undone:
             item.status = UNDONE
-        elif item.status == HELD and not covered.isdisjoint(
-            range(item.change.first_slot, item.change.end_slot)
-        ):
+        elif item.status == HELD and not covered.isdisjoint(range(item.change.first_slot, item.change.end_slot)):
             item.status = OVERRULED

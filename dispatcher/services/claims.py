@@ -51,8 +51,7 @@ def taken(session: Session, project: Project) -> NDArray[np.bool_]:
             counts.per_slot = np.pad(counts.per_slot, (0, project.slots - len(counts.per_slot)))
         if counts.version < project.claims_version:
             newer = select(Claim.step, Claim.spans).where(
-                Claim.project_id == project.id,
-                Claim.version.between(counts.version + 1, project.claims_version),
+                Claim.project_id == project.id, Claim.version.between(counts.version + 1, project.claims_version)
             )
             for step, spans in session.execute(newer).all():
                 for first, end in spans:

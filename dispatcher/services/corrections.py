@@ -78,20 +78,15 @@ def proposals(context: Context, recording: Recording) -> list[Proposal]:
         project, draft = existing(session, Project, recording.project_id), drafts.load(session, recording.id)
         hearing = believing.hear(session, Recording.id == recording.id)
     weighed = believing.weigh(project, hearing).get(recording.id, [])
-    return sorted(
-        _described(recording, draft, hearing, weighed), key=lambda found: (found.first_slot, found.id)
-    )
+    return sorted(_described(recording, draft, hearing, weighed), key=lambda found: (found.first_slot, found.id))
 
 
-def review_queue(
-    context: Context, project: Project, page: int = 1, per_page: int = PER_PAGE
-) -> Page[Proposal]:
+def review_queue(context: Context, project: Project, page: int = 1, per_page: int = PER_PAGE) -> Page[Proposal]:
     """The changes that were held back, those likely to remove the most errors first."""
     with context.read() as session:
         hearing = believing.hear(session, Recording.project_id == project.id)
         recordings = {
-            row.id: row
-            for row in session.scalars(select(Recording).where(Recording.project_id == project.id))
+            row.id: row for row in session.scalars(select(Recording).where(Recording.project_id == project.id))
         }
         held = [
             item
@@ -99,9 +94,7 @@ def review_queue(
             for item in items
             if item.status == believing.HELD
         ]
-        held.sort(
-            key=lambda item: -item.chance * item.change.errors * recordings[item.change.recording_id].priority
-        )
+        held.sort(key=lambda item: -item.chance * item.change.errors * recordings[item.change.recording_id].priority)
         shown = []
         for item in held[(page - 1) * per_page :][:per_page]:
             recording = recordings[item.change.recording_id]

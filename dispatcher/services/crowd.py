@@ -30,9 +30,7 @@ class Totals:
 def behind_link(context: Context, code: str) -> tuple[Project, Worker | None]:
     """The project that a join code leads to, and the worker if the link is a personal one."""
     with context.read() as session:
-        if project := session.scalar(
-            select(Project).where(Project.join_code == code, ~Project.invitation_only)
-        ):
+        if project := session.scalar(select(Project).where(Project.join_code == code, ~Project.invitation_only)):
             return project, None
         if worker := session.scalar(select(Worker).where(Worker.link_hash == hashed(code))):
             return existing(session, Project, worker.project_id), worker
@@ -40,11 +38,7 @@ def behind_link(context: Context, code: str) -> tuple[Project, Worker | None]:
 
 
 def join(
-    context: Context,
-    code: str,
-    external_id: str | None = None,
-    join_secret: str | None = None,
-    consent: bool = False,
+    context: Context, code: str, external_id: str | None = None, join_secret: str | None = None, consent: bool = False
 ) -> tuple[Worker, str]:
     """The worker and a new token of theirs. Earlier tokens stay valid."""
     project, invited = behind_link(context, code)
@@ -109,9 +103,7 @@ def listing(context: Context, project_id: str, page: int = 1, per_page: int = PE
 
 
 def _named(session: Session, project_id: str, external_id: str) -> Worker | None:
-    return session.scalar(
-        select(Worker).where(Worker.project_id == project_id, Worker.external_id == external_id)
-    )
+    return session.scalar(select(Worker).where(Worker.project_id == project_id, Worker.external_id == external_id))
 
 
 def _reset_access(context: Context, worker: Worker, link_hash: str | None) -> Worker:

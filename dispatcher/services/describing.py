@@ -10,9 +10,7 @@ from dispatcher.planning.pieces import Pieces, cut_pieces, slot_edges
 from dispatcher.transcripts import tokens, vocabulary
 from dispatcher.transcripts.transcript import Transcript
 
-FILLERS = frozenset(
-    {"ah", "eh", "ehm", "er", "erm", "euh", "hmm", "mm", "uh", "uhm", "um", "unk", "äh", "ähm"}
-)
+FILLERS = frozenset({"ah", "eh", "ehm", "er", "erm", "euh", "hmm", "mm", "uh", "uhm", "um", "unk", "äh", "ähm"})
 
 
 def pieces_of(draft: Transcript, duration: float = 0.0, priority: float = 1.0) -> Pieces:
@@ -33,12 +31,8 @@ def words_of(
         key=np.array([zlib.crc32(key.encode()) for key in keys], np.int64)[which],
         letters=np.array([len(key) for key in keys], np.float64)[which],
         zipf=np.array([vocabulary.zipf(word, language) for word in distinct])[which],
-        punctuated=np.array([tokens.ends_sentence(word) or tokens.ends_clause(word) for word in distinct])[
-            which
-        ],
+        punctuated=np.array([tokens.ends_sentence(word) or tokens.ends_clause(word) for word in distinct])[which],
         filler=np.array([key in FILLERS for key in keys])[which],
-        voiced=voicing.voiced_seconds(voiced_frames, start, end)
-        if voiced_frames
-        else np.full(len(start), np.nan),
+        voiced=voicing.voiced_seconds(voiced_frames, start, end) if voiced_frames else np.full(len(start), np.nan),
         slot_seconds=end - start,
     )

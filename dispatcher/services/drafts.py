@@ -17,9 +17,7 @@ CACHED_WORDS = 2_000_000
 CACHED_PROJECTS = 64
 
 
-@cached(
-    LRUCache(CACHED_WORDS, getsizeof=len), key=lambda _, recording_id: recording_id, lock=threading.Lock()
-)
+@cached(LRUCache(CACHED_WORDS, getsizeof=len), key=lambda _, recording_id: recording_id, lock=threading.Lock())
 def load(session: Session, recording_id: str) -> Transcript:
     return codec.unpack(existing(session, Draft, recording_id).packed)
 

@@ -30,9 +30,7 @@ File = tuple[str, Callable[[], str]]
 """A name, and how to make the content."""
 
 
-def of_recording(
-    context: Context, recording: Recording, format: str, draft: bool = False, reflow: bool = False
-) -> str:
+def of_recording(context: Context, recording: Recording, format: str, draft: bool = False, reflow: bool = False) -> str:
     if format in PROJECT_FILES:
         return _of_many(context, [recording], format)
     words = (corrections.draft_of if draft else corrections.transcript)(context, recording)
@@ -56,9 +54,7 @@ def of_project(context: Context, project_id: str, formats: Sequence[str], reflow
         if format not in PROJECT_FILES
     ]
     whole = [
-        (name, partial(_of_many, context, every, format))
-        for format, name in PROJECT_FILES.items()
-        if format in formats
+        (name, partial(_of_many, context, every, format)) for format, name in PROJECT_FILES.items() if format in formats
     ]
     return [*each, *whole]
 
@@ -98,9 +94,7 @@ def _of_many(context: Context, every: Sequence[Recording], format: str) -> str:
     if format == MANIFEST:
         lines = (phrase for recording in every for phrase in _checked_phrases(context, recording))
         return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
-    return spreadsheet(
-        [CHANGE_COLUMNS, *(row for recording in every for row in _change_rows(context, recording))]
-    )
+    return spreadsheet([CHANGE_COLUMNS, *(row for recording in every for row in _change_rows(context, recording))])
 
 
 def _change_rows(context: Context, recording: Recording) -> Iterator[Sequence[object]]:
@@ -145,7 +139,5 @@ def _checked_phrases(context: Context, recording: Recording) -> Iterator[dict[st
                 "offset": round(offset, 3),
                 "duration": round(float(words.audible_end[end - 1]) - offset, 3),
                 "text": words.text(first, end),
-                "worker": ", ".join(
-                    dict.fromkeys(segments[index].external_id for index in checked_by[first:end])
-                ),
+                "worker": ", ".join(dict.fromkeys(segments[index].external_id for index in checked_by[first:end])),
             }

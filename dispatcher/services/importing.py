@@ -52,9 +52,7 @@ def _settle(
     try:
         with context.locked(seen.project_id) as (session, project):
             recording = existing(session, Recording, seen.id)
-            if recording.upload != seen.upload or not (
-                seen.upload or recording.state == RecordingState.IMPORTING
-            ):
+            if recording.upload != seen.upload or not (seen.upload or recording.state == RecordingState.IMPORTING):
                 # Another run of this job got here first.
                 return
             recording.upload, recording.failure, recording.language = None, failure, seen.language

@@ -37,9 +37,7 @@ def outdate_plans(session: Session, project: Project, now: float) -> None:
 
 def replan_workers(session: Session, project: Project, now: float, everybody: bool) -> None:
     """For those at work, or only those between batches. Others get the deep plan when they come back."""
-    active = select(Worker.id).where(
-        Worker.project_id == project.id, Worker.seen_at > now - ACTIVE_WORKER_SECONDS
-    )
+    active = select(Worker.id).where(Worker.project_id == project.id, Worker.seen_at > now - ACTIVE_WORKER_SECONDS)
     if not everybody:
         active = active.where(~exists().where(Batch.worker_id == Worker.id, Batch.state == BatchState.OPEN))
     ask(session, project, JobKind.PLAN_WORKER, session.scalars(active), now)
@@ -53,9 +51,7 @@ def learn_if_due(session: Session, project: Project, now: float) -> None:
 
 
 def pending(session: Session, project_id: str) -> list[JobRef]:
-    rows = session.execute(
-        select(Job.kind, Job.key).where(Job.project_id == project_id, Job.due_at.is_not(None))
-    )
+    rows = session.execute(select(Job.kind, Job.key).where(Job.project_id == project_id, Job.due_at.is_not(None)))
     return [JobRef(*row) for row in rows]
 
 

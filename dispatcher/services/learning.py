@@ -35,14 +35,10 @@ class Survey:
     samples: int
 
 
-def survey(
-    session: Session, project: Project, recordings: Sequence[Recording], assessment: Assessment
-) -> Survey:
+def survey(session: Session, project: Project, recordings: Sequence[Recording], assessment: Assessment) -> Survey:
     described = {recording.id: _described(session, recording) for recording in recordings}
     answered = {
-        key: _checked(described[key], assessment, key)
-        for key in assessment.hearing.answers
-        if key in described
+        key: _checked(described[key], assessment, key) for key in assessment.hearing.answers if key in described
     }
     learned = error_model.learn([checked for checked, _ in answered.values()]) if answered else None
 
@@ -67,18 +63,11 @@ def survey(
         for answer in answers
     )
     return Survey(
-        prior,
-        doubt,
-        removable,
-        heard,
-        remaining.estimate(left, errors_seen, sample_expected, sample_errors),
-        samples,
+        prior, doubt, removable, heard, remaining.estimate(left, errors_seen, sample_expected, sample_errors), samples
     )
 
 
-def _checked(
-    recording: Described, assessment: Assessment, recording_id: str
-) -> tuple[Checked, NDArray[np.bool_]]:
+def _checked(recording: Described, assessment: Assessment, recording_id: str) -> tuple[Checked, NDArray[np.bool_]]:
     """A recording's answers, each believed as far as its worker is, and which of their slots are samples."""
     answers, errors, weights = assessment.hearing.answers[recording_id], [], []
     for answer in answers:
@@ -91,10 +80,7 @@ def _checked(
         weights.append(1.0 if record.trusted else record.worth)
     first, end = np.array([(answer.first_slot, answer.end_slot) for answer in answers]).T
     checked = Checked(
-        recording,
-        indices_between(first, end),
-        np.concatenate(errors, dtype=float),
-        np.repeat(weights, end - first),
+        recording, indices_between(first, end), np.concatenate(errors, dtype=float), np.repeat(weights, end - first)
     )
     return checked, np.repeat([answer.reason == Purpose.SAMPLE.label for answer in answers], end - first)
 
@@ -106,7 +92,5 @@ def _checked(
 )
 def _described(session: Session, recording: Recording) -> Described:
     voiced = session.scalar(select(Draft.voiced).where(Draft.recording_id == recording.id))
-    words = describing.words_of(
-        drafts.load(session, recording.id), recording.language, recording.seconds, voiced
-    )
+    words = describing.words_of(drafts.load(session, recording.id), recording.language, recording.seconds, voiced)
     return error_model.describe(words, recording.first_slot)

@@ -30,12 +30,9 @@ class Offer:
     """If nothing is offered: whether there are free segments, which the time box cannot take."""
 
 
-def choose(
-    session: Session, project: Project, worker: Worker, box: TimeBox, random: np.random.Generator
-) -> Offer:
+def choose(session: Session, project: Project, worker: Worker, box: TimeBox, random: np.random.Generator) -> Offer:
     plans = {
-        plan.owner_id: plan
-        for plan in session.scalars(select(Plan).where(Plan.owner_id.in_([worker.id, project.id])))
+        plan.owner_id: plan for plan in session.scalars(select(Plan).where(Plan.owner_id.in_([worker.id, project.id])))
     }
     own, deep = plans.get(worker.id), plans.get(project.id)
     own_is_stale = bool(own and deep and own.generation < deep.generation)
@@ -58,9 +55,7 @@ def choose(
         owner = np.searchsorted(first_slots, ranked["first_slot"], "right") - 1
         for position, index in enumerate(batching.compose(ranked, owner, box.seconds, len(sample))):
             recording = existing(session, Recording, ids[owner[index]])
-            segments.append(
-                _segment(recording, drafts.load(session, recording.id), ranked[index], scores, position)
-            )
+            segments.append(_segment(recording, drafts.load(session, recording.id), ranked[index], scores, position))
             spans.append((ranked[index]["first_slot"], ranked[index]["end_slot"]))
         planting.plant(session, project, worker, segments, box.seconds, random)
 
@@ -77,12 +72,7 @@ def choose(
 
 
 def _sample(
-    session: Session,
-    project: Project,
-    deep: Plan,
-    box: TimeBox,
-    taken: NDArray[np.bool_],
-    random: np.random.Generator,
+    session: Session, project: Project, deep: Plan, box: TimeBox, taken: NDArray[np.bool_], random: np.random.Generator
 ) -> Segments:
     """Now and then, one segment from a random place."""
     samples = batching.still_free(plan_store.arrays_of(session, deep)["samples"], taken)
@@ -129,8 +119,7 @@ def _readable(recording: Recording, draft: Transcript, outwards: range) -> int:
     """How many words of context may be shown, counting away from the segment."""
     for count, word in enumerate(outwards[:CONTEXT_WORDS]):
         if any(
-            draft.audible_start[word] < end and draft.audible_end[word] > start
-            for start, end in recording.withheld
+            draft.audible_start[word] < end and draft.audible_end[word] > start for start, end in recording.withheld
         ):
             return count
     return min(len(outwards), CONTEXT_WORDS)

@@ -27,8 +27,6 @@ class Page(Generic[Item]):
 
 def page_of(context: Context, query: Select[Any], page: int, per_page: int) -> Page[Any]:
     with context.read() as session:
-        total = session.execute(
-            select(func.count()).select_from(query.order_by(None).subquery())
-        ).scalar_one()
+        total = session.execute(select(func.count()).select_from(query.order_by(None).subquery())).scalar_one()
         items = session.scalars(query.offset((page - 1) * per_page).limit(per_page)).all()
     return Page(items, total, page, per_page)

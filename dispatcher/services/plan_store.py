@@ -40,9 +40,7 @@ def _size(arrays: Arrays) -> int:
 
 
 @cached(
-    LRUCache(CACHED_BYTES, getsizeof=_size),
-    key=lambda _, plan: (plan.owner_id, plan.version),
-    lock=threading.Lock(),
+    LRUCache(CACHED_BYTES, getsizeof=_size), key=lambda _, plan: (plan.owner_id, plan.version), lock=threading.Lock()
 )
 def arrays_of(session: Session, plan: Plan) -> Arrays:
     stored = session.execute(select(Plan.arrays).where(Plan.owner_id == plan.owner_id)).scalar_one()

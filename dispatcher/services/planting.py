@@ -49,16 +49,12 @@ def _plant_in(session: Session, segment: Segment, random: np.random.Generator) -
     planted = checks.plant(draft.words[first:end], doubt, vocabulary, nearby, random)
     if planted:
         segment.planted_word, segment.planted_text = first + planted[0], planted[1]
-        segment.text = tokens.join(
-            segment.as_shown(draft.words, first, end), draft.joined[first:end].tolist()
-        )
+        segment.text = tokens.join(segment.as_shown(draft.words, first, end), draft.joined[first:end].tolist())
     return planted is not None
 
 
 @cached(
-    LRUCache(CACHED_VOCABULARIES),
-    key=lambda recording_id, withheld, _: (recording_id, withheld),
-    lock=threading.Lock(),
+    LRUCache(CACHED_VOCABULARIES), key=lambda recording_id, withheld, _: (recording_id, withheld), lock=threading.Lock()
 )
 def _vocabulary(recording_id: str, withheld: tuple[tuple[float, ...], ...], draft: Transcript) -> list[str]:
     shown = np.ones(len(draft), bool)

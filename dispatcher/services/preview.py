@@ -45,14 +45,8 @@ def plan(drafts: Sequence[Transcript], budget_seconds: float) -> list[PlannedSeg
     segments = segments[np.argsort(segments["first_slot"])]
     owners = np.searchsorted(first_slots, segments["first_slot"], "right") - 1
     words = [((segments[edge] - first_slots[owners]) // 2).tolist() for edge in ("first_slot", "end_slot")]
-    figures = [
-        segments[name].round(3).tolist() for name in ("start", "end", "predicted_seconds", "expected_errors")
-    ]
+    figures = [segments[name].round(3).tolist() for name in ("start", "end", "predicted_seconds", "expected_errors")]
     return [
-        PlannedSegment(
-            drafts[owner].name, first, end, start, stop, drafts[owner].text(first, end), seconds, errors
-        )
-        for owner, first, end, start, stop, seconds, errors in zip(
-            owners.tolist(), *words, *figures, strict=True
-        )
+        PlannedSegment(drafts[owner].name, first, end, start, stop, drafts[owner].text(first, end), seconds, errors)
+        for owner, first, end, start, stop, seconds, errors in zip(owners.tolist(), *words, *figures, strict=True)
     ]

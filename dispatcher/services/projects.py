@@ -13,9 +13,7 @@ from dispatcher.services.pay import milliseconds
 from dispatcher.store.tables import Project, ProjectState, Requester
 
 
-def create(
-    context: Context, requester: Requester, name: str, budget_seconds: float, **settings: Any
-) -> Project:
+def create(context: Context, requester: Requester, name: str, budget_seconds: float, **settings: Any) -> Project:
     project = Project(
         requester_id=requester.id,
         name=name,
@@ -44,9 +42,7 @@ def find(context: Context, requester: Requester, id_or_name: str) -> Project:
     return found[0]
 
 
-def update(
-    context: Context, project_id: str, budget_seconds: float | None = None, **settings: Any
-) -> Project:
+def update(context: Context, project_id: str, budget_seconds: float | None = None, **settings: Any) -> Project:
     with context.locked(project_id) as (session, project):
         for name, value in settings.items():
             setattr(project, name, value)

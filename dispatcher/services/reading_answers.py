@@ -46,9 +46,7 @@ def read(
         found, outcome = _without_the_plant(draft, found, segment.planted_word, segment.planted_text)
         tally[outcome] = 1
     counts = normalising.errors_mended(draft, found)
-    mended = [
-        (change.first_slot, change.end_slot, count) for change, count in zip(found, counts, strict=True)
-    ]
+    mended = [(change.first_slot, change.end_slot, count) for change, count in zip(found, counts, strict=True)]
     slot_errors = labels.per_slot(mended, segment.first_slot, _slot_seconds(draft, segment))
 
     words = segment.word_slots
@@ -79,9 +77,7 @@ def read(
                 source=Source.WORKER,
                 in_context=not len(slots),
                 errors=count,
-                doubt=float(segment.doubt[slots].mean())
-                if len(slots)
-                else CONTEXT_DOUBT * (1 if old else 0.2),
+                doubt=float(segment.doubt[slots].mean()) if len(slots) else CONTEXT_DOUBT * (1 if old else 0.2),
                 plausibility=weighing.plausibility(old, new),
             )
         )

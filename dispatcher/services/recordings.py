@@ -17,16 +17,7 @@ from dispatcher.services import claims, drafts, jobs, media
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
-from dispatcher.store.tables import (
-    Draft,
-    Job,
-    JobKind,
-    Project,
-    ProjectState,
-    Recording,
-    RecordingState,
-    Segment,
-)
+from dispatcher.store.tables import Draft, Job, JobKind, Project, ProjectState, Recording, RecordingState, Segment
 from dispatcher.transcripts import codec, reading
 from dispatcher.transcripts.transcript import Transcript
 
@@ -45,9 +36,7 @@ def add(
     transcripts = reading.read(draft.stream.read(reading.MAX_DRAFT_BYTES + 1), draft.filename)
     if len(transcripts) > 1 and (name or audio):
         field = "name" if name else "audio"
-        raise Invalid(
-            f"{draft.filename} holds {len(transcripts)} recordings, so one {field} cannot serve", field
-        )
+        raise Invalid(f"{draft.filename} holds {len(transcripts)} recordings, so one {field} cannot serve", field)
     if name:
         transcripts = [replace(transcripts[0], name=name)]
     return add_transcripts(context, project_id, transcripts, audio, draft.filename)
@@ -71,9 +60,7 @@ def add_transcripts(
         if (name := session.scalar(used)) is not None:
             raise Conflict(f"the project already has a recording called {name!r}", "name")
         now = context.clock()
-        state = (
-            RecordingState.IMPORTING if audio or project.external_audio else RecordingState.WAITING_FOR_AUDIO
-        )
+        state = RecordingState.IMPORTING if audio or project.external_audio else RecordingState.WAITING_FOR_AUDIO
         added = []
         for transcript in transcripts:
             added.append(
@@ -93,9 +80,7 @@ def add_transcripts(
             project.slots += 2 * len(transcript) + 1
         session.add_all(added)
         session.flush()
-        session.add_all(
-            Draft(recording_id=row.id, packed=data) for row, data in zip(added, packed, strict=True)
-        )
+        session.add_all(Draft(recording_id=row.id, packed=data) for row, data in zip(added, packed, strict=True))
         if state == RecordingState.IMPORTING:
             jobs.ask(session, project, JobKind.IMPORT, [row.id for row in added], now)
     return added
@@ -121,9 +106,7 @@ def pair_audio(context: Context, project_id: str, audio: Upload) -> Recording:
     """Give audio to the recording that is named like it, or whose draft file was."""
     # A draft or a recording is often named with more suffixes than its audio: talk.mp3.json, talk.en.vtt.
     stem = _folded(PurePath(audio.filename).stem)
-    query = select(Recording.id, Recording.name, Recording.draft_name).where(
-        Recording.project_id == project_id
-    )
+    query = select(Recording.id, Recording.name, Recording.draft_name).where(Recording.project_id == project_id)
     with context.read() as session:
         rows = [(key, _folded(name), _folded(draft_name)) for key, name, draft_name in session.execute(query)]
         matches = (
@@ -185,9 +168,7 @@ def delete(context: Context, recording: Recording) -> None:
         if session.scalar(select(Segment.id).where(Segment.recording_id == recording.id).limit(1)):
             raise Conflict(f"{recording.name!r} has been handed to workers; withhold it instead")
         # Plans may still name its slots.
-        claims.take(
-            session, project, [(recording.first_slot, recording.first_slot + 2 * recording.words + 1)]
-        )
+        claims.take(session, project, [(recording.first_slot, recording.first_slot + 2 * recording.words + 1)])
         session.execute(delete_from(Job).where(Job.key == recording.id, Job.kind == JobKind.IMPORT))
         session.delete(recording)
         jobs.outdate_plans(session, project, context.clock())

@@ -54,9 +54,7 @@ def can_be_judged(worker: Worker) -> bool:
     return checks_of(worker) >= CHECKS_TO_JUDGE or worker.answers >= ANSWERS_TO_JUDGE
 
 
-def dismiss_if_unhelpful(
-    session: Session, project: Project, worker: Worker, record: Record, now: float
-) -> None:
+def dismiss_if_unhelpful(session: Session, project: Project, worker: Worker, record: Record, now: float) -> None:
     """Their pay is not touched. The project's job reopens their segments."""
     if not (project.quality_checks and worker.standing == Standing.CHECKED and can_be_judged(worker)):
         return

@@ -79,9 +79,7 @@ def plan_worker(context: Context, worker_id: str, version: int) -> None:
         seen = existing(session, Project, worker.project_id)
         if deep and not worker.stopped and (archive := _archive(session, seen, deep)):
             shared, taken = plan_store.arrays_of(session, deep), claims.closed_to(session, seen, worker_id)
-            grid = cost_model.expected_seconds(
-                timings(session, Answer.worker_id == worker_id), shared["grid"]
-            )
+            grid = cost_model.expected_seconds(timings(session, Answer.worker_id == worker_id), shared["grid"])
             free = batching.still_free(shared["segments"], taken)
             skill = records.skill(records.of(seen, worker))
             segments = shortlist.plan(archive, taken, free, grid, skill, _budget(seen), GRACE_SECONDS)
@@ -146,11 +144,7 @@ def _size(pieces: Sized | None) -> int:
     return len(pieces or ()) + 1
 
 
-@cached(
-    LRUCache(CACHED_PIECES, _size),
-    key=lambda _, project: (project.id, project.generation),
-    lock=threading.Lock(),
-)
+@cached(LRUCache(CACHED_PIECES, _size), key=lambda _, project: (project.id, project.generation), lock=threading.Lock())
 def _all_pieces(session: Session, project: Project) -> Pieces | None:
     parts = []
     for recording in _ready(session, project):

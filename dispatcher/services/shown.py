@@ -52,9 +52,7 @@ class ShownSegment:
             + ["text"] * (segment.end_word - segment.first_word)
             + ["after"] * (shown.stop - segment.end_word)
         )
-        own = dict(
-            enumerate((segment.doubt[segment.word_slots] >= DOUBTFUL_FROM).tolist(), segment.first_word)
-        )
+        own = dict(enumerate((segment.doubt[segment.word_slots] >= DOUBTFUL_FROM).tolist(), segment.first_word))
         doubtful = [own.get(i, False) or i == segment.planted_word for i in range(shown.start, shown.stop)]
         start, end = draft.start[shown].round(3).tolist(), draft.end[shown].round(3).tolist()
         words = segment.as_shown(draft.words, shown.start, shown.stop)

@@ -62,16 +62,12 @@ class Trial:
         """A project with its drafts imported and nothing planned. The seed picks the people and the order."""
         random = np.random.default_rng(seed)
         references = [self.references[index] for index in random.permutation(len(self.references))]
-        arrivals = iter(
-            self.crowd or people.arrivals(self.mix, self.habit, self.noise_variance, random.spawn(1)[0])
-        )
+        arrivals = iter(self.crowd or people.arrivals(self.mix, self.habit, self.noise_variance, random.spawn(1)[0]))
         with tempfile.TemporaryDirectory() as folder:
             context = Context.open(Path(folder), durable=False)
             with closing(context.database):
                 owner = access.admin(context)
-                project = projects.create(
-                    context, owner, "simulation", budget_seconds, external_audio=True, **settings
-                )
+                project = projects.create(context, owner, "simulation", budget_seconds, external_audio=True, **settings)
                 stage = Stage(context, project.id, {truth.draft.name: truth for truth in references}, random)
                 stage.checkpoint_seconds = self.budget_seconds / self.checkpoints
                 _import(stage)

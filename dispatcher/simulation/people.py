@@ -78,15 +78,8 @@ class Person:
         typed: list[str] = []
         for block in Levenshtein.opcodes(keys, tokens.comparable(heard)):
             keeps = self.habit.keeps_draft if block.tag == "equal" else random.random() >= self.care.fix
-            typed += (
-                drafted[block.src_start : block.src_end]
-                if keeps
-                else heard[block.dest_start : block.dest_end]
-            )
-        typed = [
-            _spoiled(word, truth.words, random) if random.random() < self.care.spoil else word
-            for word in typed
-        ]
+            typed += drafted[block.src_start : block.src_end] if keeps else heard[block.dest_start : block.dest_end]
+        typed = [_spoiled(word, truth.words, random) if random.random() < self.care.spoil else word for word in typed]
         seconds = (
             self.habit.overhead_seconds
             + self.habit.per_audio_second * (end - start)
@@ -98,9 +91,7 @@ class Person:
         return text, float(self.slowness * self.care.haste * seconds * noise)
 
 
-def arrivals(
-    mix: str, habit: str | None, noise_variance: float, random: np.random.Generator
-) -> Iterator[Person]:
+def arrivals(mix: str, habit: str | None, noise_variance: float, random: np.random.Generator) -> Iterator[Person]:
     """People of differing speeds, with one habit or taking turns at each. The perfect stay; others come and go."""
     habits, shares = [HABITS[habit]] if habit else list(HABITS.values()), MIXES[mix]
     for turn in count(int(random.integers(len(habits)))):

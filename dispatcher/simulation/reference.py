@@ -36,12 +36,7 @@ class Reference:
         opcodes = Levenshtein.opcodes(drafted, keys, score_hint=len(keys) // 8)
         for _, group in groupby(opcodes, lambda opcode: opcode.tag == "equal"):
             block = list(group)
-            i, end_i, j, end_j = (
-                block[0].src_start,
-                block[-1].src_end,
-                block[0].dest_start,
-                block[-1].dest_end,
-            )
+            i, end_i, j, end_j = (block[0].src_start, block[-1].src_end, block[0].dest_start, block[-1].dest_end)
             if end_i - i == end_j - j:
                 times[j:end_j] = middle[i:end_i]
                 continue

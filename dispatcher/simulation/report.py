@@ -27,9 +27,7 @@ def summarise(runs: Runs) -> list[Summary]:
     for policy, curves in runs.items():
         spent, removed = np.array([curve[-1] for curve in curves]).T
         error = removed.std(ddof=1) / np.sqrt(len(removed)) if len(removed) > 1 else 0.0
-        rows.append(
-            Summary(policy, *map(float, (removed.mean(), error, spent.mean(), spent.min(), spent.max())))
-        )
+        rows.append(Summary(policy, *map(float, (removed.mean(), error, spent.mean(), spent.min(), spent.max()))))
     return rows
 
 
@@ -40,12 +38,7 @@ def plot(runs: Runs, budget_seconds: float, target: Path) -> None:
     for policy, curves in runs.items():
         removed = np.mean([np.interp(seconds, *np.transpose(curve)) for curve in curves], axis=0)
         axes.plot(seconds / 60, removed, label=policy, linewidth=2.6 if policy == EARMARK else 1.3)
-    axes.set(
-        xlabel="Paid minutes",
-        ylabel="Errors removed",
-        title="Simulated workers",
-        xlim=(0, budget_seconds / 60),
-    )
+    axes.set(xlabel="Paid minutes", ylabel="Errors removed", title="Simulated workers", xlim=(0, budget_seconds / 60))
     axes.grid(alpha=0.3)
     axes.legend()
     figure.savefig(target, dpi=120)

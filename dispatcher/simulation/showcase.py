@@ -35,9 +35,7 @@ def set_up(context: Context) -> Showcase:
     truth = Reference.of(draft, (SAMPLE / "lecture.ref.txt").read_text(encoding="utf-8"))
     random = np.random.default_rng(0)
     # It begins in the past, so that it has ended by now.
-    stage = Stage(
-        context, finished.id, {draft.name: truth}, random, now=context.clock() - 2 * CROWD_BUDGET_SECONDS
-    )
+    stage = Stage(context, finished.id, {draft.name: truth}, random, now=context.clock() - 2 * CROWD_BUDGET_SECONDS)
     arrivals = people.arrivals("perfect", "editing", 0.05, random)
     for person in islice(arrivals, CROWD_SIZE):
         stage.join(person)
@@ -49,9 +47,7 @@ def set_up(context: Context) -> Showcase:
     )
 
 
-def _project(
-    context: Context, name: str, budget_seconds: float, **settings: Any
-) -> tuple[Project, Recording]:
+def _project(context: Context, name: str, budget_seconds: float, **settings: Any) -> tuple[Project, Recording]:
     project = projects.create(context, access.admin(context), name, budget_seconds, **settings)
     with (SAMPLE / "lecture.json").open("rb") as draft, (SAMPLE / "lecture.opus").open("rb") as audio:
         uploads = recordings.Upload("lecture.json", draft), recordings.Upload("lecture.opus", audio)

@@ -32,9 +32,7 @@ class Stage:
     """(seconds spent, errors removed)."""
 
     def __post_init__(self) -> None:
-        self.context = replace(
-            self.context, clock=lambda: self.now, random=self.random.spawn(1)[0], nudge=None
-        )
+        self.context = replace(self.context, clock=lambda: self.now, random=self.random.spawn(1)[0], nudge=None)
         self._drafted = sum(truth.draft_errors for truth in self.references.values())
 
     def project(self) -> Project:
@@ -68,9 +66,7 @@ class Stage:
         self.curve.append((self.project().spent_seconds, self._drafted - left))
 
     def _seat(self, worker: Worker, planner: Planner, newcomers: Iterator[Person]) -> Iterator[float]:
-        while (yield from self._shift(worker, self.cast[worker], planner)) and (
-            person := next(newcomers, None)
-        ):
+        while (yield from self._shift(worker, self.cast[worker], planner)) and (person := next(newcomers, None)):
             worker = self.join(person)
 
     def _shift(self, worker: Worker, person: Person, planner: Planner) -> Generator[float, None, bool]:

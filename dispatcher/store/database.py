@@ -26,9 +26,7 @@ class Database:
         try:
             parsed = make_url(url)
         except (ArgumentError, ValueError):
-            raise Invalid(
-                "the database URL cannot be read; it should look like postgresql://HOST/NAME"
-            ) from None
+            raise Invalid("the database URL cannot be read; it should look like postgresql://HOST/NAME") from None
         self.is_sqlite = parsed.get_backend_name() == "sqlite"
         self._durable = durable
         self._writer: AbstractContextManager[object] = nullcontext()
@@ -40,9 +38,7 @@ class Database:
             # SQLite's own waiting is a sleep and retry; threads of one process queue here instead.
             self._writer = threading.Lock()
         elif parsed.get_backend_name() in ("postgresql", "postgres"):
-            self.engine = create_engine(
-                parsed.set(drivername="postgresql+psycopg"), pool_size=16, pool_pre_ping=True
-            )
+            self.engine = create_engine(parsed.set(drivername="postgresql+psycopg"), pool_size=16, pool_pre_ping=True)
         else:
             raise Invalid(f"the database must be SQLite or PostgreSQL, not {parsed.get_backend_name()}")
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)

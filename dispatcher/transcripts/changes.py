@@ -63,8 +63,7 @@ def changes_from_answer(
     if not any(map(_spaces_unspaced_words, shown)):
         # Where the draft has no spaces between such words, a typist's habit must not add any.
         joined[1:] = [
-            tight or tokens.unspaced_sides(*pair) == 2
-            for tight, pair in zip(joined[1:], pairwise(typed), strict=True)
+            tight or tokens.unspaced_sides(*pair) == 2 for tight, pair in zip(joined[1:], pairwise(typed), strict=True)
         ]
 
     changes: list[Change] = []
@@ -106,9 +105,7 @@ def apply_changes(draft: Transcript, changes: Sequence[Change]) -> Transcript:
     return splicing.splice(draft, [(c.first_slot // 2, c.end_slot // 2, c.text) for c in standing])
 
 
-def _edits(
-    draft: Transcript, first_word: int, end_word: int, typed: list[str], offset: int
-) -> Iterator[_Edit]:
+def _edits(draft: Transcript, first_word: int, end_word: int, typed: list[str], offset: int) -> Iterator[_Edit]:
     """The places where a range of the draft and the words typed for it differ."""
     # A draft word of an unspaced script may be several typed words; it changes whole or not at all.
     shown: list[str] = []

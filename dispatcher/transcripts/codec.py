@@ -40,10 +40,5 @@ def unpack(data: bytes) -> Transcript:
         if name in WORD_ARRAYS
     }
     return Transcript(
-        stored.name,
-        stored.words,
-        speakers=stored.speakers,
-        cues=stored.cues,
-        language=stored.language,
-        **arrays,
+        stored.name, stored.words, speakers=stored.speakers, cues=stored.cues, language=stored.language, **arrays
     )

@@ -61,9 +61,7 @@ def _check_nesting(text: str) -> None:
     data = _ESCAPED.sub(b"", text.encode(errors="replace"))
     marks = np.frombuffer(data.translate(None, _NOT_STRUCTURE).replace(b'""', b""), dtype=np.uint8)
     if len(marks) > 2 * MAX_CONTAINERS:
-        raise TooLarge(
-            f"its JSON has more than {MAX_CONTAINERS:,} objects and lists, or is nested too deeply"
-        )
+        raise TooLarge(f"its JSON has more than {MAX_CONTAINERS:,} objects and lists, or is nested too deeply")
     quotes = marks == ord('"')
     brackets = marks[~(quotes | np.logical_xor.accumulate(quotes))]
     steps = np.where(np.isin(brackets, list(b"[{")), np.int8(1), np.int8(-1))
@@ -83,9 +81,7 @@ def _values(text: str, position: int) -> Iterator[Any]:
                 cause = "the JSON is cut short"
             raise Invalid(f"line {error.lineno}, column {error.colno}: {cause}") from None
         except (ValueError, RecursionError):
-            raise TooLarge(
-                "its JSON has a number with thousands of digits, or is nested too deeply"
-            ) from None
+            raise TooLarge("its JSON has a number with thousands of digits, or is nested too deeply") from None
         yield value
         position = between.end() if (between := _BETWEEN.match(text, position)) else position
 

@@ -64,9 +64,7 @@ def cue_ranges(t: Transcript, first: int, end: int) -> Iterator[tuple[int, int]]
             opening = i
 
 
-def _divided(
-    words: list[str], joined: list[bool], start: list[float], end: list[float]
-) -> Iterator[tuple[int, int]]:
+def _divided(words: list[str], joined: list[bool], start: list[float], end: list[float]) -> Iterator[tuple[int, int]]:
     """Speech without a firm break, in cues of about equal size."""
     edges = _edges(words, joined)
     first = 0
@@ -79,9 +77,7 @@ def _divided(
             needed = max(2, left / _EASY_CUE_WIDTH, (end[-1] - start[first]) / _MAX_CUE_SECONDS)
             target = edges[first] + left / math.ceil(needed)
             scores = {
-                cut: _fitness(words, joined, cut)
-                + 2 * (start[cut] - end[cut - 1])
-                - abs(edges[cut] - target) / 30
+                cut: _fitness(words, joined, cut) + 2 * (start[cut] - end[cut - 1]) - abs(edges[cut] - target) / 30
                 for cut in range(first + 1, most + 1)
             }
             most = max(scores, key=scores.__getitem__)

@@ -92,13 +92,9 @@ def parse(cue: Cue, *, named: bool = False) -> tuple[str, list[Mark]]:
         text += _unescaped(cue.markup[position : match.start()])
         position = match.end()
         groups = match.groupdict()
-        speaker = next(
-            filter(None, map(groups.get, ("voice", "bracketed", "enclosed", "bare", "name"))), None
-        )
+        speaker = next(filter(None, map(groups.get, ("voice", "bracketed", "enclosed", "bare", "name"))), None)
         time = seconds(match["time"]) if match["time"] else None
-        marks.append(
-            Mark(len(text), "\n" if match["line"] else match[0], speaker and _unescaped(speaker), time)
-        )
+        marks.append(Mark(len(text), "\n" if match["line"] else match[0], speaker and _unescaped(speaker), time))
         if match["line"] and tokens.unspaced_sides(text, cue.markup[position : position + 2]) < 2:
             text += " "
     return text + _unescaped(cue.markup[position:]), marks

@@ -18,9 +18,7 @@ def follow_texts(passages: list[Passage]) -> None:
     for passage, run in zip(both, spoken, strict=True):
         if run == passage.text.strip():
             passage.pieces = True
-        elif tokens.has_unspaced(passage.text) or (
-            differs and run.replace(" ", "") != passage.text.replace(" ", "")
-        ):
+        elif tokens.has_unspaced(passage.text) or (differs and run.replace(" ", "") != passage.text.replace(" ", "")):
             passage.items, passage.pieces = as_written(passage.items, passage.text, restore=differs), True
 
 

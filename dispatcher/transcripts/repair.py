@@ -56,9 +56,7 @@ def repair(raw: RawDraft, name: str) -> Transcript:
         _word_confidence(values.probabilities(confidences, at_word), first, last),
         speaker,
         speakers,
-        segment_confidence=values.probabilities([passage.score for passage in passages], _at_segment)[
-            passage
-        ],
+        segment_confidence=values.probabilities([passage.score for passage in passages], _at_segment)[passage],
         audible_start=audible_start,
         audible_end=audible_end,
         joined=np.array(words.joined, dtype=bool),
@@ -69,9 +67,7 @@ def repair(raw: RawDraft, name: str) -> Transcript:
     if not np.diff(channel).any():
         return transcript
     if raw.channels_may_echo and (echoes := voices.echoes(transcript, channel)):
-        kept = [
-            passage for passage, own in zip(passages, channels.tolist(), strict=True) if own not in echoes
-        ]
+        kept = [passage for passage, own in zip(passages, channels.tolist(), strict=True) if own not in echoes]
         return repair(replace(raw, passages=kept, channels_may_echo=False), name)
     return voices.in_turns(transcript)
 

@@ -27,11 +27,7 @@ def _without_highlights(cues: list[Cue]) -> list[Cue]:
     merged = cues[:1]
     for previous, cue in pairwise(cues):
         plain = _HIGHLIGHT.sub("", cue.markup)
-        if (
-            cue.markup != previous.markup
-            and plain == _HIGHLIGHT.sub("", previous.markup)
-            and _follows(previous, cue)
-        ):
+        if cue.markup != previous.markup and plain == _HIGHLIGHT.sub("", previous.markup) and _follows(previous, cue):
             merged[-1] = replace(merged[-1], end=cue.end, markup=plain)
         else:
             merged.append(cue)

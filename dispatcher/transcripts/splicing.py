@@ -62,9 +62,7 @@ def splice(draft: Transcript, edits: list[tuple[int, int, str]]) -> Transcript:
         arrays[name][added] = [getattr(place, name) for place in places.values()]
     timed = (arrays["audible_start"] == arrays["start"]) & (arrays["audible_end"] == arrays["end"])
     spans = [np.where(timed, np.nan, arrays[name]) for name in ("audible_start", "audible_end")]
-    times = arrays["start"], arrays["end"] = timing.separate(
-        arrays["start"], arrays["end"], arrays["speaker"]
-    )
+    times = arrays["start"], arrays["end"] = timing.separate(arrays["start"], arrays["end"], arrays["speaker"])
     arrays["audible_start"], arrays["audible_end"] = timing.audible(spans[0], spans[1], *times)
     return replace(draft, words=words, **arrays)
 
@@ -74,11 +72,7 @@ def _joins(draft: Transcript, boundary: int | None, left: str, right: str) -> bo
     sides = tokens.unspaced_sides(left, right)
     if not sides:
         return False
-    if (
-        boundary
-        and boundary < len(draft)
-        and tokens.unspaced_sides(*draft.words[boundary - 1 : boundary + 1])
-    ):
+    if boundary and boundary < len(draft) and tokens.unspaced_sides(*draft.words[boundary - 1 : boundary + 1]):
         return bool(draft.joined[boundary])
     mostly_unspaced = draft.joined[:200].mean() > 0.3
     return bool(sides == 2 or mostly_unspaced)

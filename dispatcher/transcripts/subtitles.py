@@ -33,9 +33,7 @@ def write(t: Transcript, dialect: str, *, reflow: bool) -> str:
     header = next((cue.header for cue in t.cues if cue.header and not reflow), "WEBVTT")
     parts = [f"{header}\n\n"] if dialect == "vtt" else []
     for number, block in enumerate(blocks, 1):
-        times = (
-            f"{_stamp(block.start_ms, dialect)} --> {_stamp(block.end_ms, dialect)} {block.settings}".rstrip()
-        )
+        times = f"{_stamp(block.start_ms, dialect)} --> {_stamp(block.end_ms, dialect)} {block.settings}".rstrip()
         lead = f"{number}\n" if dialect == "srt" else block.lead
         parts.append(f"{lead}{times}\n{block.lines}\n\n")
     return "".join(parts)
@@ -56,9 +54,7 @@ def _blocks(t: Transcript, dialect: str, reflow: bool) -> Iterator[_Block]:
             # SRT has no voice tags, so labels take their place.
             words = (labelled if "<v" in cue.markup and cue.dialect == "vtt" else t).words[first:end]
             lines = _corrected(cue, words, t.joined[first:end].tolist(), dialect, named)
-            stop = (
-                cue.end if cue.end > cue.start else max(t.end[end - 1], cue.start + timing.MIN_WORD_SECONDS)
-            )
+            stop = cue.end if cue.end > cue.start else max(t.end[end - 1], cue.start + timing.MIN_WORD_SECONDS)
             settings = cue.settings if cue.dialect == dialect else ""
             yield _Block(round(cue.start * 1000), round(stop * 1000), lines, settings, cue.lead, kept=True)
             continue

@@ -66,8 +66,7 @@ def echoes(t: Transcript, channel: NDArray[np.int32]) -> set[int]:
     return {
         int(channel[own[0]])
         for own in others
-        if sum((keys[i], moments[i]) in heard for i in own.tolist())
-        >= _ECHO_SHARE * max(len(own), len(first))
+        if sum((keys[i], moments[i]) in heard for i in own.tolist()) >= _ECHO_SHARE * max(len(own), len(first))
     }
 
 
@@ -77,9 +76,7 @@ def in_turns(t: Transcript) -> Transcript:
     opens = np.append(True, phrases.natural_breaks(by_voice))
     phrase_start = by_voice.start[opens][np.cumsum(opens) - 1]
     merged = _reordered(by_voice, np.argsort(phrase_start, kind="stable"))
-    speaker, speakers = indexed(
-        [t.speakers[index] if index >= 0 else None for index in merged.speaker.tolist()]
-    )
+    speaker, speakers = indexed([t.speakers[index] if index >= 0 else None for index in merged.speaker.tolist()])
     return replace(merged, speaker=speaker, speakers=speakers)
 
 

@@ -70,9 +70,7 @@ def _document(t: Transcript) -> dict[str, Any]:
         "segment_confidence": t.segment_confidence >= 0,
         "cue": t.cue >= 0,
     }.items():
-        for index, value in zip(
-            present.nonzero()[0].tolist(), getattr(t, key)[present].tolist(), strict=True
-        ):
+        for index, value in zip(present.nonzero()[0].tolist(), getattr(t, key)[present].tolist(), strict=True):
             words[index][key] = value
     extras = {"language": t.language, "cues": t.cues}
     return {"name": t.name, "words": words} | {key: value for key, value in extras.items() if value}

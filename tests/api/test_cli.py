@@ -27,9 +27,7 @@ def earmark(tmp_path, monkeypatch):
 @pytest.mark.parametrize("arguments", [["--help"], ["convert", str(SAMPLE / "lecture.json"), "--to", "txt"]])
 def test_light_commands_load_no_models(arguments):
     script = "import sys, api.cli; api.cli.main(standalone_mode=False); print(*sys.modules, file=sys.stderr)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True
-    )
+    loaded = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
     assert "click" in loaded.stderr.split()
     assert not {"GPy", "numba", "sqlalchemy"} & set(loaded.stderr.split())
 
@@ -38,9 +36,7 @@ def test_light_commands_load_no_models(arguments):
 def test_a_plan_fills_its_budget(earmark, budget, seconds):
     segments = json.loads(earmark("plan", "talk.ctm", "--budget", budget, "--json"))["segments"]
     assert 0.98 * seconds <= sum(segment["predicted_seconds"] for segment in segments) <= seconds
-    assert all(
-        s["text"].split() == [f"w{i}" for i in range(s["first_word"], s["end_word"])] for s in segments
-    )
+    assert all(s["text"].split() == [f"w{i}" for i in range(s["first_word"], s["end_word"])] for s in segments)
 
 
 @pytest.mark.parametrize("budget", ["100", "1:30", "1,5h", "-2h", "0s", "soon"])
@@ -68,10 +64,7 @@ def test_a_project_from_folder_to_export(earmark, tmp_path):
     created = json.loads(earmark("project", "create", "calls", "--budget", "2h", "--json"))
     assert "c.json" in earmark("project", "add", "calls", folder, code=1)
     status = json.loads(earmark("project", "status", created["id"], "--json"))
-    assert [(row["name"], row["state"]) for row in status["recordings"]] == [
-        ("a", "ready"),
-        ("b", "waiting_for_audio"),
-    ]
+    assert [(row["name"], row["state"]) for row in status["recordings"]] == [("a", "ready"), ("b", "waiting_for_audio")]
     assert (status["budget_seconds"], status["pending_jobs"]) == (7200, 0)
     assert "1 ready, 1 waiting for audio" in earmark("project", "status", "calls")
     earmark("project", "export", "calls", "out")

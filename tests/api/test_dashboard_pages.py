@@ -109,12 +109,7 @@ def test_the_cookie_can_upload_more_than_an_ordinary_request_holds(context, owne
 def test_another_requester_finds_none_of_the_pages(context, owner):
     project = ready_project(context)
     pages = pages_of(context, project, corrector(context, project))
-    paths = [
-        *pages,
-        f"/projects/{project.id}/quote",
-        *charts_on(owner, pages[0]),
-        *charts_on(owner, pages[-1]),
-    ]
+    paths = [*pages, f"/projects/{project.id}/quote", *charts_on(owner, pages[0]), *charts_on(owner, pages[-1])]
     assert len(paths) == 11
     assert {owner.get(path).status_code for path in paths} == {200}
 

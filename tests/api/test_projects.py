@@ -107,21 +107,15 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
             if template.startswith("/api/v1/join"):
                 continue
             path = template.removeprefix("/api/v1").format(**ids)
-            wrong_kind, stranger = (
-                (owner, colleague) if operations[method]["tags"] == ["work"] else (worker, outsider)
-            )
+            wrong_kind, stranger = (owner, colleague) if operations[method]["tags"] == ["work"] else (worker, outsider)
             nobody(method, path, 401)
             wrong_kind(method, path, 401)
             if "{" in template:
                 options = {
-                    "json": bodies.get(
-                        path.rpartition("/")[2], {"undone": True} if "change_id" in template else {}
-                    )
+                    "json": bodies.get(path.rpartition("/")[2], {"undone": True} if "change_id" in template else {})
                 }
                 if "multipart/form-data" in operations[method].get("requestBody", {}).get("content", {}):
-                    options = {
-                        "data": {"audio" if path.endswith("audio") else "draft": (io.BytesIO(b"x"), "x")}
-                    }
+                    options = {"data": {"audio" if path.endswith("audio") else "draft": (io.BytesIO(b"x"), "x")}}
                 stranger(method, path, 404, **options)
     assert outsider("GET", "/projects").json["projects"] == []
 

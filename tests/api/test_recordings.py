@@ -45,8 +45,7 @@ def test_bad_audio_fails_its_recording_until_better_comes(owner, context, audio,
 
 
 @pytest.mark.parametrize(
-    ("draft_name", "audio_name"),
-    [("x.ctm", "TALK.mp3"), ("call.ctm", "call.wav"), ("call.mp3.ctm", "call.mp3")],
+    ("draft_name", "audio_name"), [("x.ctm", "TALK.mp3"), ("call.ctm", "call.wav"), ("call.mp3.ctm", "call.mp3")]
 )
 def test_a_recording_waits_for_audio_that_is_named_like_it(owner, context, draft_name, audio_name):
     project = owner.project(external_audio=False)
@@ -115,9 +114,7 @@ def test_a_priority_draws_the_budget_to_its_recording(owner, context):
     owner.upload(project, name="plain")
     owner("PATCH", f"/recordings/{owner.upload(project, name='urgent')['id']}", json={"priority": 10})
     running.run_pending(context, project["id"])
-    assert [s["recording"] for s in owner.join(project)("POST", "/batches").json["segments"]].count(
-        "plain"
-    ) <= 1
+    assert [s["recording"] for s in owner.join(project)("POST", "/batches").json["segments"]].count("plain") <= 1
 
 
 def test_a_recording_can_be_deleted_until_it_has_been_handed_out(owner):

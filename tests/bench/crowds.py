@@ -26,9 +26,7 @@ def with_checks(trial, seed):
 
     with trial.staged(seed, trial.budget_seconds) as (stage, newcomers):
         stage.play(planner, newcomers)
-        stopped = {
-            w.id for w in crowd.listing(stage.context, stage.project_id, per_page=10**6).items if w.stopped
-        }
+        stopped = {w.id for w in crowd.listing(stage.context, stage.project_id, per_page=10**6).items if w.stopped}
     came = Counter(person.care.name for person in stage.cast.values())
     dismissed = Counter(person.care.name for worker, person in stage.cast.items() if worker.id in stopped)
     return stage.curve[-1][1], came, dismissed, warned
@@ -60,15 +58,12 @@ def majority_vote(trial, seed):
             text, seconds = person.answer("", truths[which], segment["start"], segment["end"], random)
             left -= seconds
             found = changes.changes_from_answer(draft, first, end, text, context=(first // 2, end // 2))
-            votes.update(
-                replace(change, text=" ".join(normalising.spoken(change.text.lower())[0])) for change in found
-            )
+            votes.update(replace(change, text=" ".join(normalising.spoken(change.text.lower())[0])) for change in found)
         if left < 0:
             break
         agreed[which] += [change for change, count in votes.items() if count >= 2]
     return sum(
-        t.draft_errors - t.errors(changes.apply_changes(t.draft, own))
-        for t, own in zip(truths, agreed, strict=True)
+        t.draft_errors - t.errors(changes.apply_changes(t.draft, own)) for t, own in zip(truths, agreed, strict=True)
     )
 
 
@@ -79,9 +74,7 @@ def real_crowd(half):
 
 
 def mixed_crowd(half):
-    return Trial(
-        corpus.references("earnings", half, words=56_000), 5 * 3600, workers=4, mix="mixed", checkpoints=1
-    )
+    return Trial(corpus.references("earnings", half, words=56_000), 5 * 3600, workers=4, mix="mixed", checkpoints=1)
 
 
 def poor_crowd(half):

@@ -38,9 +38,7 @@ def as_whisper(words):
                 "text": "".join(" " + word[0] for word in own),
                 "tokens": list(range(1000, 1025)),
                 "avg_logprob": -own[0][3],
-                "words": [
-                    {"word": " " + text, "start": s, "end": e, "probability": p} for text, s, e, p in own
-                ],
+                "words": [{"word": " " + text, "start": s, "end": e, "probability": p} for text, s, e, p in own],
             }
         )
     return json.dumps({"text": "".join(s["text"] for s in segments), "segments": segments}).encode()
@@ -64,9 +62,7 @@ def main():
         (draft,) = measure("read Whisper JSON", count, reading.read, as_whisper(words), "talk.json")
         measure("unpack", count, codec.unpack, measure("pack", count, codec.pack, draft))
         text = " ".join("other" if confidence < 0.1 else word for word, _, _, confidence in words)
-        changes = measure(
-            "align", count, changes_from_answer, draft, 0, 2 * count + 1, text, context=(0, count)
-        )
+        changes = measure("align", count, changes_from_answer, draft, 0, 2 * count + 1, text, context=(0, count))
         measure("apply", count, apply_changes, draft, changes)
         measure("write SRT", count, writing.write, draft, "srt")
 

@@ -26,15 +26,11 @@ def over_http(words, budget_seconds):
         project = api.post("/projects", json={"name": "bench", "batch_seconds": 60, **settings}).json()
         api.post(f"/projects/{project['id']}/recordings", files={"draft": b"".join(earnings_ctm(words))})
         servers.settled(api, project["id"])
-        me = servers.bearer(
-            api.post(f"/join/{project['join_code']}", json={"external_id": "w"}).json()["token"]
-        )
+        me = servers.bearer(api.post(f"/join/{project['join_code']}", json={"external_id": "w"}).json()["token"])
 
         def replan(batch):
             api.post(f"/batches/{batch['id']}/return", headers=me)
-            servers.until(
-                lambda: api.get("/me", headers=me).json()["answers_in_plan"] == len(answered), pause=0.003
-            )
+            servers.until(lambda: api.get("/me", headers=me).json()["answers_in_plan"] == len(answered), pause=0.003)
 
         while len(waits) < MEASURED_BATCHES:
             batch, active = api.post("/batches", headers=me).json(), 0

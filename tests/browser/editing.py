@@ -47,13 +47,9 @@ def made_up(words=None):
     """Silence, under a draft with a word every 0.4 s of which every twelfth is doubtful."""
     words = words or [f"w{index}" for index in range(144)]
     lines = (
-        f"talk A {0.4 * index:.1f} 0.4 {word} {0.2 if index % 12 == 9 else 1}\n"
-        for index, word in enumerate(words)
+        f"talk A {0.4 * index:.1f} 0.4 {word} {0.2 if index % 12 == 9 else 1}\n" for index, word in enumerate(words)
     )
-    return {
-        "draft": ("talk.ctm", "".join(lines).encode()),
-        "audio": ("talk.wav", silence(round(0.4 * len(words)) + 1)),
-    }
+    return {"draft": ("talk.ctm", "".join(lines).encode()), "audio": ("talk.wav", silence(round(0.4 * len(words)) + 1))}
 
 
 class Editor:

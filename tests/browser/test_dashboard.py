@@ -29,9 +29,7 @@ def new_project(api, words=200, audio=False, **settings):
     """A project with one recording, `talk`. Gives both."""
     settings = {"name": "Talks", "budget_seconds": 3600, "external_audio": True} | settings
     project = api.post("/projects", json={"trust_reported_time": True} | settings).json()
-    files = {"draft": ("talk.ctm", ctm(words=words))} | (
-        {"audio": ("talk.wav", wav(words / 2))} if audio else {}
-    )
+    files = {"draft": ("talk.ctm", ctm(words=words))} | ({"audio": ("talk.wav", wav(words / 2))} if audio else {})
     [recording] = api.post(f"/projects/{project['id']}/recordings", files=files).json()["recordings"]
     return settled(api, project["id"]), recording
 
@@ -335,9 +333,7 @@ def test_priority_check_all_and_withheld_ranges(page, api):
 
     settled(api, project["id"])
     shaded = set(page.locator(".words .withheld").all_text_contents())
-    offered = {
-        word for segment in offer(api, worker(api, project))["segments"] for word in segment["text"].split()
-    }
+    offered = {word for segment in offer(api, worker(api, project))["segments"] for word in segment["text"].split()}
     assert shaded and offered and not shaded & offered
     with saying(page, "Released"):
         press(page, "Release 0:00:10 to 0:01:00.5")

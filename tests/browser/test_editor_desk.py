@@ -16,9 +16,7 @@ def marked(editor, kind):
 
 def test_an_audiobook_is_corrected_by_keyboard_alone_across_batches(api, page, shared_data):
     book = shared_data / "audiobooks" / "1284-134647"
-    editor, project = at_work(
-        api, page, pair(book.with_suffix(".json"), book.with_suffix(".opus")), batch_seconds=15
-    )
+    editor, project = at_work(api, page, pair(book.with_suffix(".json"), book.with_suffix(".opus")), batch_seconds=15)
     first_batch, corrected = editor.offer["id"], []
     while editor.offer["id"] == first_batch or len(corrected) < 4:
         corrected.append(f"zebra{len(corrected)}")

@@ -85,9 +85,7 @@ def test_a_refused_answer_is_reported_and_does_not_hold_up_the_next(api, page, e
 
 def test_a_clip_that_is_refused_says_so_and_can_be_tried_again(api, page):
     editor, _ = at_work(api, page)
-    page.route(
-        "**/clip?wide=true", lambda route: route.fulfill(status=404, json={"message": "gone"}), times=1
-    )
+    page.route("**/clip?wide=true", lambda route: route.fulfill(status=404, json={"message": "gone"}), times=1)
     editor.press("Control+m")
     expect(page.get_by_text("The clip could not be loaded: gone")).to_be_visible()
     assert editor.hear("Shift+Enter")["seconds"] > 10

@@ -62,9 +62,7 @@ def test_a_crowd_spends_the_budget_and_its_answers_reach_the_transcripts(api):
     project, recordings = new_project(api, 3000)
     crowd = [join(api, project, f"worker-{n}") for n in range(6)]
     with ThreadPoolExecutor(6) as pool:
-        answered = [
-            segment for own in pool.map(lambda me: work_to_the_end(api, me), crowd) for segment in own
-        ]
+        answered = [segment for own in pool.map(lambda me: work_to_the_end(api, me), crowd) for segment in own]
 
     end = settled(api, project["id"])
     assert 0.97 * 3000 <= end["spent_seconds"] <= 3000
@@ -72,10 +70,7 @@ def test_a_crowd_spends_the_budget_and_its_answers_reach_the_transcripts(api):
     assert end["reserved_seconds"] == 0
     for recording in recordings:
         bought = [
-            i
-            for s in answered
-            if s["recording"] == recording["name"]
-            for i in range(s["first_word"], s["end_word"])
+            i for s in answered if s["recording"] == recording["name"] for i in range(s["first_word"], s["end_word"])
         ]
         words = api.get(f"/recordings/{recording['id']}/transcript").json()["words"]
         assert [word["text"] for word in words if word["text"][0] == "v"] == [f"v{i}" for i in sorted(bought)]

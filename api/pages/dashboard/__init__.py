@@ -7,11 +7,7 @@ from api.rest import PREFIX
 from api.rest import recordings as rest_recordings
 
 blueprint = Blueprint(
-    "dashboard",
-    __name__,
-    template_folder="templates",
-    static_folder="static",
-    static_url_path="/static/dashboard",
+    "dashboard", __name__, template_folder="templates", static_folder="static", static_url_path="/static/dashboard"
 )
 for part in (signing_in, projects, recordings, workers, charts):
     blueprint.register_blueprint(part.blueprint)

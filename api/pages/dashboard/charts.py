@@ -31,9 +31,7 @@ class Chart(NamedTuple):
 
 def of_project(project: Project, name: str) -> Chart:
     data = OF_PROJECT[name](current.context(), project)
-    return Chart(
-        data, url_for("dashboard.charts.project", project_id=project.id, name=name, v=_version(data))
-    )
+    return Chart(data, url_for("dashboard.charts.project", project_id=project.id, name=name, v=_version(data)))
 
 
 def of_worker(worker: Worker) -> Chart:

@@ -28,9 +28,7 @@ def listing(project_id: str) -> str:
         "dashboard/project/recordings.html",
         project=project,
         totals=totals.of_project(context, project.id),
-        recordings=listings.recordings(
-            context, project.id, query.text("q"), query.page(), query.text("state")
-        ),
+        recordings=listings.recordings(context, project.id, query.text("q"), query.page(), query.text("state")),
     )
 
 

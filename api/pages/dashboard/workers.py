@@ -27,8 +27,5 @@ def show(worker_id: str) -> str:
     worker = access.own_worker(current.context(), current.requester(), worker_id)
     [row] = listings.worker_rows(current.context(), [worker])
     return render_template(
-        "dashboard/worker.html",
-        project=current.project(worker.project_id),
-        row=row,
-        timings=charts.of_worker(worker),
+        "dashboard/worker.html", project=current.project(worker.project_id), row=row, timings=charts.of_worker(worker)
     )

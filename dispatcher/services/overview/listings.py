@@ -65,19 +65,11 @@ def projects(context: Context, requester: Requester, search: str = "", page: int
             _by(session, table.project_id, found.items, select(func.count()).select_from(table))
             for table in (Recording, Worker)
         )
-    return _with(
-        found,
-        [ProjectRow(p, recording_counts.get(p.id, 0), worker_counts.get(p.id, 0)) for p in found.items],
-    )
+    return _with(found, [ProjectRow(p, recording_counts.get(p.id, 0), worker_counts.get(p.id, 0)) for p in found.items])
 
 
 def recordings(
-    context: Context,
-    project_id: str,
-    search: str = "",
-    page: int = 1,
-    state: str = "",
-    per_page: int = PER_PAGE,
+    context: Context, project_id: str, search: str = "", page: int = 1, state: str = "", per_page: int = PER_PAGE
 ) -> Page[RecordingRow]:
     """In the order in which they were added."""
     query = select(Recording).where(Recording.project_id == project_id, _like(Recording.name, search))
@@ -109,10 +101,7 @@ def busiest_workers(context: Context, project_id: str, count: int) -> list[Worke
 def worker_rows(context: Context, chosen: Sequence[Worker]) -> list[WorkerRow]:
     sums = (
         select(
-            Answer.worker_id,
-            func.sum(SEGMENT_WORDS),
-            func.sum(Answer.reported_ms),
-            func.sum(Segment.predicted_seconds),
+            Answer.worker_id, func.sum(SEGMENT_WORDS), func.sum(Answer.reported_ms), func.sum(Segment.predicted_seconds)
         )
         .join_from(Answer, Segment)
         .where(Answer.worker_id.in_([worker.id for worker in chosen]), ~Answer.replaced)
@@ -120,10 +109,7 @@ def worker_rows(context: Context, chosen: Sequence[Worker]) -> list[WorkerRow]:
     )
     with context.read() as session:
         changes = _by(session, Answer.worker_id, chosen, live_changes(func.count()))
-        work = {
-            key: (int(words), int(ms) / 1000, predicted)
-            for key, words, ms, predicted in session.execute(sums)
-        }
+        work = {key: (int(words), int(ms) / 1000, predicted) for key, words, ms, predicted in session.execute(sums)}
     return [WorkerRow(w, changes.get(w.id, 0), *work.get(w.id, ())) for w in chosen]
 
 
@@ -152,9 +138,7 @@ def _with(found: Page[Any], rows: list[Row]) -> Page[Row]:
     return Page(rows, found.total, found.page, found.per_page)
 
 
-def _by(
-    session: Session, key: InstrumentedAttribute[str], rows: Sequence[Any], total: Select[Any]
-) -> dict[str, int]:
+def _by(session: Session, key: InstrumentedAttribute[str], rows: Sequence[Any], total: Select[Any]) -> dict[str, int]:
     """One total for each of the rows that has any, by id."""
     query = total.add_columns(key).where(key.in_([row.id for row in rows])).group_by(key)
     return {row_id: int(value) for value, row_id in session.execute(query)}

@@ -40,17 +40,13 @@ class Paragraph:
     """All that begin here, applied or not."""
 
 
-def page_of(
-    context: Context, recording: Recording, page: int = 1, at_seconds: float | None = None
-) -> Page[Paragraph]:
+def page_of(context: Context, recording: Recording, page: int = 1, at_seconds: float | None = None) -> Page[Paragraph]:
     """A page by its number, or the one that holds a moment. Its `total` counts pages."""
     draft, proposals = corrections.draft_of(context, recording), corrections.proposals(context, recording)
     applied = [proposal for proposal in proposals if proposal.status == "applied"]
     edges = _page_edges(draft, applied)
     if at_seconds is not None:
-        page = bisect_right(
-            edges, int(np.searchsorted(np.maximum.accumulate(draft.end), at_seconds, "right"))
-        )
+        page = bisect_right(edges, int(np.searchsorted(np.maximum.accumulate(draft.end), at_seconds, "right")))
     page = min(page, len(edges) - 1)
     first, end = edges[page - 1 : page + 1]
 
@@ -75,9 +71,7 @@ def _page_edges(draft: Transcript, applied: Sequence[Proposal]) -> list[int]:
     return sorted(edges)
 
 
-def _pieces(
-    recording: Recording, draft: Transcript, places: range, applied: Sequence[Proposal]
-) -> Iterator[Piece]:
+def _pieces(recording: Recording, draft: Transcript, places: range, applied: Sequence[Proposal]) -> Iterator[Piece]:
     by_slot = {change.first_slot: change for change in applied}
     withheld = np.array(recording.withheld).reshape(-1, 2)
 

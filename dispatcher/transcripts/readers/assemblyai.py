@@ -8,9 +8,7 @@ NAME = "AssemblyAI"
 
 
 def recognises(document: dict[str, Any]) -> bool:
-    if "words" in document and not document.keys().isdisjoint(
-        ("audio_url", "audio_duration", "acoustic_model")
-    ):
+    if "words" in document and not document.keys().isdisjoint(("audio_url", "audio_duration", "acoustic_model")):
         return True
     # People remove the address before they share a file. No word lasts ten whole seconds.
     word = first_of(document.get("words"))
@@ -29,13 +27,7 @@ def read(document: dict[str, Any]) -> list[RawDraft]:
     passages = by_channel(
         (
             w.get("channel", turn.get("channel")),
-            (
-                w["text"],
-                w.get("start"),
-                w.get("end"),
-                w.get("confidence"),
-                w.get("speaker") or turn.get("speaker"),
-            ),
+            (w["text"], w.get("start"), w.get("end"), w.get("confidence"), w.get("speaker") or turn.get("speaker")),
         )
         for turn, w in spoken
     )

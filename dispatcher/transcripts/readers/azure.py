@@ -28,12 +28,7 @@ def _passage(phrase: dict[str, Any]) -> Passage:
     # Only the lexical words have confidences.
     words = best.get("words") or best.get("displayWords") or ()
     items = [
-        (
-            word.get("word", word.get("displayText", word.get("text"))),
-            *_span(word),
-            word.get("confidence"),
-            None,
-        )
+        (word.get("word", word.get("displayText", word.get("text"))), *_span(word), word.get("confidence"), None)
         for word in words
     ]
     pieces = bool(items and (best.get("display") or best.get("text")))

@@ -5,16 +5,7 @@ from collections import defaultdict
 from operator import itemgetter
 
 from dispatcher.errors import Invalid
-from dispatcher.transcripts.raw import (
-    MAX_HOURS,
-    NO_VALUE,
-    Item,
-    Passage,
-    RawDraft,
-    check_word_count,
-    number,
-    quoted,
-)
+from dispatcher.transcripts.raw import MAX_HOURS, NO_VALUE, Item, Passage, RawDraft, check_word_count, number, quoted
 
 _NUMBER = re.compile(r"[-+]?(?:[.,]?\d[\d.,]*+(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _COLUMNS = "recording, channel, start, duration, word"
@@ -23,9 +14,7 @@ _NO_WORD = ("@", "<eps>")
 
 
 def recognises(text: str) -> bool:
-    rows = (
-        line.split(maxsplit=5) for line in text[: 2**20].split("\n") if not line.lstrip().startswith(";;")
-    )
+    rows = (line.split(maxsplit=5) for line in text[: 2**20].split("\n") if not line.lstrip().startswith(";;"))
     return any(len(fields) >= 5 and _has_time(fields) for fields in rows)
 
 
@@ -38,11 +27,7 @@ def read(text: str) -> list[RawDraft]:
         fields = line.split()
         if not fields or fields[0].startswith(";;"):
             continue
-        if (
-            len(fields) >= 5
-            and fields[4][0] == "<"
-            and fields[4].upper() in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>")
-        ):
+        if len(fields) >= 5 and fields[4][0] == "<" and fields[4].upper() in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):
             in_other_branch = fields[4].upper() == "<ALT>"
             continue
         try:
@@ -77,9 +62,7 @@ def _item(fields: list[str]) -> Item:
         except ValueError:
             confidence = None if fields[5].startswith(";;") else number(fields[5])
     # The long form goes on with a type and a speaker.
-    speaker = (
-        fields[7] if len(fields) == 8 and fields[6] == "lex" and fields[7].upper() not in NO_VALUE else None
-    )
+    speaker = fields[7] if len(fields) == 8 and fields[6] == "lex" and fields[7].upper() not in NO_VALUE else None
     return fields[4].replace("\\;", ";"), start, start + duration, confidence, speaker
 
 

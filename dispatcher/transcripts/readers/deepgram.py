@@ -26,13 +26,7 @@ def read(document: dict[str, Any]) -> list[RawDraft]:
 def _passage(channel: dict[str, Any], index: int) -> Passage:
     best = first_of(channel["alternatives"])
     items = [
-        (
-            w.get("punctuated_word") or w["word"],
-            w.get("start"),
-            w.get("end"),
-            w.get("confidence"),
-            w.get("speaker"),
-        )
+        (w.get("punctuated_word") or w["word"], w.get("start"), w.get("end"), w.get("confidence"), w.get("speaker"))
         for w in best.get("words") or ()
     ]
     return Passage(items, best.get("transcript"), channel=index)

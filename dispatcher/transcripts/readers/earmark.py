@@ -13,9 +13,7 @@ NAME = "Earmark"
 
 def recognises(document: dict[str, Any]) -> bool:
     recording = first_of(document.get("recordings")) or document
-    return "name" in recording and (
-        recording.get("words") == [] or "text" in first_of(recording.get("words"))
-    )
+    return "name" in recording and (recording.get("words") == [] or "text" in first_of(recording.get("words")))
 
 
 def read(document: dict[str, Any]) -> list[RawDraft]:
@@ -40,9 +38,7 @@ def _draft(recording: dict[str, Any]) -> RawDraft:
             for w in own
         ]
         passages.append(
-            Passage(
-                items, score=score, speaker=speaker, cue=None if cue is None else cues[cue], pieces=pieces
-            )
+            Passage(items, score=score, speaker=speaker, cue=None if cue is None else cues[cue], pieces=pieces)
         )
     audible = [(word.get("audible_start"), word.get("audible_end")) for word in words]
     return RawDraft(passages, recording["name"], recording.get("language"), whole_words=True, audible=audible)

@@ -18,9 +18,7 @@ def recognises(document: dict[str, Any]) -> bool:
 def read(document: dict[str, Any]) -> list[RawDraft]:
     parts = document.get("transcripts") or [document]
     items = [
-        (word.get("channel_index", part.get("channel_index")), _item(word))
-        for part in parts
-        for word in part["words"]
+        (word.get("channel_index", part.get("channel_index")), _item(word)) for part in parts for word in part["words"]
     ]
     # Unspaced scripts come letter by letter, and only the `spacing` items tell where a Latin word ends.
     pieces = any(tokens.has_unspaced(item[0]) for _, item in items)

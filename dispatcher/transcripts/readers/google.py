@@ -53,9 +53,7 @@ def _draft(results: list[Any], name: str | None) -> RawDraft:
         start = None if end is None else start
         # A confidence of 0 means that it was not set.
         earlier.append(
-            Passage(
-                items, best.get("transcript"), start, end, best.get("confidence") or None, channel=channel
-            )
+            Passage(items, best.get("transcript"), start, end, best.get("confidence") or None, channel=channel)
         )
     passages = [passage for own in channels.values() for passage in own]
     follow_texts(passages)
@@ -75,21 +73,12 @@ def _repeats(items: list[Item], earlier: list[Passage]) -> bool:
 
 
 def _item(word: dict[str, Any]) -> Item:
-    start, end = (
-        _seconds(_field(word, "startTime", "startOffset")),
-        _seconds(_field(word, "endTime", "endOffset")),
-    )
+    start, end = (_seconds(_field(word, "startTime", "startOffset")), _seconds(_field(word, "endTime", "endOffset")))
     # Japanese words come with their readings, as in "今日|キョウ", and some models mark a word's start.
     text = word.get("word", "").partition("|")[0].replace("▁", "")
     speaker = _field(word, "speakerLabel") or _field(word, "speakerTag") or None
     # A zero is left out, like any default value.
-    return (
-        text,
-        0.0 if start is None and end is not None else start,
-        end,
-        word.get("confidence") or None,
-        speaker,
-    )
+    return (text, 0.0 if start is None and end is not None else start, end, word.get("confidence") or None, speaker)
 
 
 def _field(message: dict[str, Any], *names: str) -> Any:

@@ -31,6 +31,4 @@ def _passage(monologue: dict[str, Any]) -> Passage:
         items.append((space + text, e.get("ts"), e.get("end_ts"), e.get("confidence"), None))
         tight = mark and not closing
     name = (monologue.get("speaker_info") or {}).get("display_name") or monologue.get("speaker_name")
-    return Passage(
-        items, speaker=name or monologue.get("speaker", monologue.get("speaker_id")), pieces=pieces
-    )
+    return Passage(items, speaker=name or monologue.get("speaker", monologue.get("speaker_id")), pieces=pieces)

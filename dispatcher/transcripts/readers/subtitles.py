@@ -41,9 +41,7 @@ class _LooseTimes(SubripFormat):
 
 def recognises(text: str) -> bool:
     head = text[: 2**20]
-    return bool(
-        _VTT_HEADER.search(head, 0, 1000) or re.search(r"\d:\d\d[\d.,]{0,10}+[ \t\xa0]*[-–—]{1,3} ?>", head)
-    )
+    return bool(_VTT_HEADER.search(head, 0, 1000) or re.search(r"\d:\d\d[\d.,]{0,10}+[ \t\xa0]*[-–—]{1,3} ?>", head))
 
 
 def read(text: str) -> list[RawDraft]:

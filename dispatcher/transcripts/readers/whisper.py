@@ -53,9 +53,7 @@ def words_of(segment: dict[str, Any]) -> Any:
 
 def segment_of(segment: dict[str, Any], items: list[Item]) -> Passage:
     score = segment.get("avg_logprob", segment.get("confidence"))
-    return Passage(
-        items, segment.get("text"), segment.get("start"), segment.get("end"), score, segment.get("speaker")
-    )
+    return Passage(items, segment.get("text"), segment.get("start"), segment.get("end"), score, segment.get("speaker"))
 
 
 def items_of(words: Any) -> list[Item]:
@@ -81,7 +79,5 @@ def _chunks(chunks: Any) -> list[Passage]:
         if start == 0 and reached > offset + _SHORTEST_WINDOW_SECONDS:
             offset = reached
         reached = max(reached, offset + start, offset + end)
-        passages.append(
-            Passage([], chunk["text"], offset + start, offset + end, speaker=chunk.get("speaker"))
-        )
+        passages.append(Passage([], chunk["text"], offset + start, offset + end, speaker=chunk.get("speaker")))
     return passages

@@ -31,9 +31,7 @@ def read(document: dict[str, Any]) -> list[RawDraft]:
     segments = [own for own in document["transcription"] if own.get("text", "").strip() != _SILENCE]
     texts = [_SPECIAL.sub("", segment.get("text", "")) for segment in segments]
     # With -ml 1 every segment is one token.
-    one_each = any(text[:1] == " " or tokens.has_unspaced(text) for text in texts) and all(
-        map(_is_token, texts)
-    )
+    one_each = any(text[:1] == " " or tokens.has_unspaced(text) for text in texts) and all(map(_is_token, texts))
     passages = []
     unfinished: list[Item] = []
     for segment, text in zip(segments, texts, strict=True):

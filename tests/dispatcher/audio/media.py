@@ -36,9 +36,7 @@ def write_audio(container, stream, gains=None):
     """The beeps, times each channel's gain."""
     signal = np.outer(beeps(stream.rate), gains or [1] * stream.channels).astype(np.float32)
     for first in range(0, len(signal), 1024):
-        frame = av.AudioFrame.from_ndarray(
-            signal[first : first + 1024].reshape(1, -1), "flt", stream.layout.name
-        )
+        frame = av.AudioFrame.from_ndarray(signal[first : first + 1024].reshape(1, -1), "flt", stream.layout.name)
         frame.sample_rate, frame.pts = stream.rate, first
         container.mux(stream.encode(frame))
     container.mux(stream.encode(None))

@@ -14,18 +14,14 @@ SEGMENTS = PIECES.segments(*ilp.ranges(costs.candidates(PIECES, PRIOR.grid())))
 
 
 def true_seconds(segments):
-    return (
-        4 + 1.2 * segments["words"] + (segments["end"] - segments["start"]) + 2 * segments["expected_errors"]
-    )
+    return 4 + 1.2 * segments["words"] + (segments["end"] - segments["start"]) + 2 * segments["expected_errors"]
 
 
 def observed(count, noise_variance=0.05, seed=0):
     random = np.random.default_rng(seed)
     segments = random.choice(SEGMENTS, count)
     seconds = true_seconds(segments) * random.gamma(1 / noise_variance, noise_variance, count)
-    return Timings(
-        segments["words"] * 1.0, segments["end"] - segments["start"], segments["expected_errors"], seconds
-    )
+    return Timings(segments["words"] * 1.0, segments["end"] - segments["start"], segments["expected_errors"], seconds)
 
 
 def predicted(timings):
@@ -40,9 +36,7 @@ def test_with_no_answers_a_segment_costs_two_plus_its_words():
 def test_every_candidate_costs_what_gpy_predicts(count):
     timings = observed(count)
     model = cost_model.fit(timings, 2 + timings.words)
-    features = cost_model.features(
-        SEGMENTS["words"], SEGMENTS["end"] - SEGMENTS["start"], SEGMENTS["expected_errors"]
-    )
+    features = cost_model.features(SEGMENTS["words"], SEGMENTS["end"] - SEGMENTS["start"], SEGMENTS["expected_errors"])
     log_ratio = model.predict(np.column_stack((*features, np.zeros(len(SEGMENTS)))))[0][:, 0]
     slow = (2 + SEGMENTS["words"]) * np.exp(log_ratio) * cost_model.mean_over_median(model)
     assert np.allclose(

@@ -28,9 +28,7 @@ def described(draft, voiced=None):
 
 def test_the_priors_have_a_weight_for_each_feature_and_no_other():
     names = ["level", *features.table(describing.words_of(draft_of("one"), "en"))]
-    assert [list(weights) for weights in json.loads(error_model.PRIORS_FILE.read_text()).values()] == [
-        names
-    ] * 4
+    assert [list(weights) for weights in json.loads(error_model.PRIORS_FILE.read_text()).values()] == [names] * 4
 
 
 @pytest.mark.parametrize(("text", "language"), [(ENGLISH, "en"), (SPANISH, "es"), ("zq1 xv2 kk3 zzq", None)])
@@ -95,9 +93,7 @@ def test_samples_move_the_estimate_and_narrow_its_interval():
 @pytest.mark.parametrize("hours", [1, 20])
 def test_the_shortlist_is_within_one_percent_of_the_full_search(shared_data, worker, hours):
     drafts = [
-        reading.read(path.read_bytes(), path.name)[0]
-        for half in (0, 1)
-        for path in corpus.paths("earnings", half)
+        reading.read(path.read_bytes(), path.name)[0] for half in (0, 1) for path in corpus.paths("earnings", half)
     ]
     (pieces, _), budget = preview.end_to_end(drafts), 3600 * hours
     deep = plans.plan(pieces, Prior(4, 1.2).grid(), budget)
@@ -110,10 +106,6 @@ def test_the_shortlist_is_within_one_percent_of_the_full_search(shared_data, wor
     for first, end in head[["first_slot", "end_slot"]].tolist():
         taken[first:end] = True
     rest = plans.plan(pieces.outside(taken), worker.grid(), max(budget - head["predicted_seconds"].sum(), 0))
-    assert (
-        head["expected_errors"].sum() + rest["expected_errors"].sum() >= 0.99 * full["expected_errors"].sum()
-    )
-    rate = [
-        part["expected_errors"].sum() / part["predicted_seconds"].sum() for part in (head, full[: len(head)])
-    ]
+    assert head["expected_errors"].sum() + rest["expected_errors"].sum() >= 0.99 * full["expected_errors"].sum()
+    rate = [part["expected_errors"].sum() / part["predicted_seconds"].sum() for part in (head, full[: len(head)])]
     assert rate[0] >= 0.8 * rate[1]

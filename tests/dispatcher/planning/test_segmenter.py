@@ -45,9 +45,7 @@ def small_cases(draw):
     def each(values):
         return draw(st.lists(values, min_size=count, max_size=count))
 
-    pieces = pieces_of(
-        each(st.floats(0, 1)), each(st.sampled_from([0, 0, 1.0])), each(st.sampled_from([0, 0, 0, 1]))
-    )
+    pieces = pieces_of(each(st.floats(0, 1)), each(st.sampled_from([0, 0, 1.0])), each(st.sampled_from([0, 0, 0, 1])))
     bumps = np.random.default_rng(draw(st.integers(0, 99))).uniform(0.7, 1.4, PRIOR.grid().shape)
     return pieces, costs.candidates(pieces, (PRIOR.grid() * bumps).astype(np.float32))
 
@@ -57,9 +55,7 @@ def test_at_a_price_it_finds_the_best_of_all_selections(case, price):
     pieces, candidates = case
     utility, seconds = every_selection(pieces, candidates).T
     found = segmenter.at_price(pieces.errors, candidates, price)
-    assert found.utility.sum() - price * found.seconds.sum() == pytest.approx(
-        (utility - price * seconds).max()
-    )
+    assert found.utility.sum() - price * found.seconds.sum() == pytest.approx((utility - price * seconds).max())
 
 
 def test_within_a_budget_it_is_near_the_best_of_all_selections():

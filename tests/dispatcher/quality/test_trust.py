@@ -54,11 +54,7 @@ def test_a_middling_workers_change_needs_doubt_or_agreement():
     middling = Skill(0.7, 0.1)
     assert weighing.alone(0.05, middling) < 0 < weighing.alone(0.6, middling)
     assert weighing.alone(0.05, middling) + weighing.second_opinion(0.05, middling, True) > 0
-    assert (
-        weighing.second_opinion(0.05, middling, False)
-        < -0.5
-        < weighing.second_opinion(0.05, Skill(0.02, 0), False)
-    )
+    assert weighing.second_opinion(0.05, middling, False) < -0.5 < weighing.second_opinion(0.05, Skill(0.02, 0), False)
     assert weighing.plausibility([5.0], [0.0]) < weighing.plausibility([5.0], [5.0]) == 0
 
 
@@ -66,9 +62,10 @@ def test_a_planted_word_replaces_a_sure_one_and_sounds_different():
     vocabulary = ["their", "there", "theirs", "where", "apple"]
     for seed in range(10):
         random = np.random.default_rng(seed)
-        assert checks.plant(
-            ["is", "Their,", "house"], np.array([0.01, 0.01, 0.5]), vocabulary, {"apple"}, random
-        ) == (1, "Where,")
+        assert checks.plant(["is", "Their,", "house"], np.array([0.01, 0.01, 0.5]), vocabulary, {"apple"}, random) == (
+            1,
+            "Where,",
+        )
 
 
 def test_proven_workers_get_fewer_checks():

@@ -3,16 +3,7 @@
 import numpy as np
 import pytest
 
-from dispatcher.services import (
-    access,
-    answers,
-    batches,
-    corrections,
-    exports,
-    projects,
-    recordings,
-    records,
-)
+from dispatcher.services import access, answers, batches, corrections, exports, projects, recordings, records
 from dispatcher.simulation.people import HABITS, IDLE, JUNK, PERFECT, Care, Person
 from dispatcher.simulation.reference import Reference
 from dispatcher.simulation.showcase import SAMPLE
@@ -23,9 +14,7 @@ from tests.cast import audit, fresh, upload
 
 class Lecture(Stage):
     def __init__(self, context, budget=3000, **settings):
-        project = projects.create(
-            context, access.admin(context), "p", budget, external_audio=True, **settings
-        )
+        project = projects.create(context, access.admin(context), "p", budget, external_audio=True, **settings)
         [self.recording] = recordings.add(
             context, project.id, upload("lecture.json", (SAMPLE / "lecture.json").read_bytes())
         )
@@ -45,9 +34,7 @@ class Lecture(Stage):
         return fresh(self.context, worker)
 
     def removed(self):
-        return self.truth.draft_errors - self.truth.errors(
-            corrections.transcript(self.context, self.recording)
-        )
+        return self.truth.draft_errors - self.truth.errors(corrections.transcript(self.context, self.recording))
 
 
 def test_a_lone_careful_worker_comes_to_be_trusted_and_is_asked_nothing_twice(context):

@@ -10,11 +10,7 @@ TRUTH = Reference.of(DRAFT, "the bat sat on mat")
 
 
 def test_missing_words_are_heard_only_in_their_gap():
-    assert [TRUTH.heard(*span) for span in [(0, 2), (2, 4), (4, 5)]] == [
-        ["the", "bat"],
-        ["sat", "on"],
-        ["mat"],
-    ]
+    assert [TRUTH.heard(*span) for span in [(0, 2), (2, 4), (4, 5)]] == [["the", "bat"], ["sat", "on"], ["mat"]]
     assert TRUTH.errors(DRAFT) == 2
 
 
@@ -30,12 +26,8 @@ def test_enough_budget_removes_every_error():
 
 def test_a_crowd_on_real_calls_spends_the_budget_and_beats_the_blocks(shared_data):
     path = shared_data / "earnings" / "4387332.ctm"
-    truth = Reference.of(
-        reading.read(path.read_bytes(), path.name)[0], path.with_suffix(".ref.txt").read_text()
-    )
+    truth = Reference.of(reading.read(path.read_bytes(), path.name)[0], path.with_suffix(".ref.txt").read_text())
     trial = Trial([truth], 1200, workers=3)
-    (spent, ours), (_, by_confidence), (_, linear) = (
-        trial.run(p, 0)[-1] for p in ("earmark", "confidence", "linear")
-    )
+    (spent, ours), (_, by_confidence), (_, linear) = (trial.run(p, 0)[-1] for p in ("earmark", "confidence", "linear"))
     assert 0.97 * 1200 <= spent <= 1200
     assert ours > by_confidence > linear > 0

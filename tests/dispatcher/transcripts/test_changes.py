@@ -10,9 +10,7 @@ from tests.dispatcher.transcripts.drafts import assert_same, assert_sound, read_
 
 
 def answer(draft, first_word, end_word, text, **context):
-    return changes_from_answer(
-        draft, 2 * first_word, 2 * end_word + 1, text, context=(0, len(draft)), **context
-    )
+    return changes_from_answer(draft, 2 * first_word, 2 * end_word + 1, text, context=(0, len(draft)), **context)
 
 
 def corrected(screen, text, **context):
@@ -148,7 +146,5 @@ def test_applying_an_answer_gives_what_was_typed(shown, typed, lasting):
 def test_any_changes_leave_a_sound_transcript_and_the_draft_alone(proposals):
     rows = "talk A 0 1 a\ntalk A 1 0 b\ntalk B 0.5 2 c\ntalk B 2.5 1 d.\ntalk A 3 1 e\ntalk A 9 1 f"
     draft = read_one(rows)
-    assert_sound(
-        apply_changes(draft, [Change(first, min(first + n, 13), text) for first, n, text in proposals])
-    )
+    assert_sound(apply_changes(draft, [Change(first, min(first + n, 13), text) for first, n, text in proposals]))
     assert_same(draft, read_one(rows))

@@ -50,9 +50,7 @@ LAYOUTS = {
     "Azure batch v2": {"AudioFileResults": [{"SegmentResults": AZURE_RESULTS}]},
     "AssemblyAI sentences": {"sentences": [segment("Hi there.", words("Hi|there.", "text", scale=1000))]},
     "AssemblyAI words": {"words": words("Hi|there.", "text", scale=1000.0)},
-    "ElevenLabs editor": {
-        "segments": [{"text": "Hi there.", "start_time": 1, "end_time": 3, "words": EDITOR_WORDS}]
-    },
+    "ElevenLabs editor": {"segments": [{"text": "Hi there.", "start_time": 1, "end_time": 3, "words": EDITOR_WORDS}]},
     "Google results alone": [{"alternatives": [{"transcript": "Hi there.", "words": GOOGLE_WORDS}]}],
     "bare words in segments": {"segments": [segment(" Hi there.", words("hi|there"))]},
     "named tuples": {"segments": [segment(" Hi there.", [[1, 1.5, " Hi", 0.5], [2, 2.5, " there.", 0.6]])]},
@@ -157,9 +155,7 @@ def test_speechmatics_punctuation_attaches_where_it_says():
 
 
 def test_elevenlabs_speakers_are_kept_in_camel_case():
-    items = words("Hi", "text", type="word", speakerId="a") + words(
-        "Ho", "text", at=2, type="word", speakerId="b"
-    )
+    items = words("Hi", "text", type="word", speakerId="a") + words("Ho", "text", at=2, type="word", speakerId="b")
     assert said_by(read_one({"words": items})) == ["a", "b"]
 
 

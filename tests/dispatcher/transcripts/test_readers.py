@@ -14,13 +14,7 @@ HELLO = [("Hello,", 1.0, 1.5), ("world.", 2.0, 2.5)]
 
 def words(text_key, confidence_key, *, space="", scale=1, start="start", end="end", **more):
     return [
-        {
-            text_key: space + text,
-            start: round(a * scale, 3),
-            end: round(b * scale, 3),
-            confidence_key: p,
-            **more,
-        }
+        {text_key: space + text, start: round(a * scale, 3), end: round(b * scale, 3), confidence_key: p, **more}
         for (text, a, b), p in zip(HELLO, (0.9, 0.4), strict=True)
     ]
 
@@ -55,27 +49,16 @@ LAYOUTS = {
     "whisperx": {"segments": [{"words": words("word", "score")}], "word_segments": words("word", "score")},
     "whisper-timestamped": {"segments": [{"words": [{"text": "[*]"}, *words("text", "confidence")]}]},
     "vosk": {"result": words("word", "conf"), "text": "hello world"},
-    "vosk command line": {
-        "monologues": [{"speaker": {"id": "unknown"}, "terms": words("text", "confidence")}]
-    },
+    "vosk command line": {"monologues": [{"speaker": {"id": "unknown"}, "terms": words("text", "confidence")}]},
     "aws": {
         "results": {
-            "items": [
-                aws_word("Hello", 1, 1.5),
-                aws_mark(","),
-                aws_word("world", 2, 2.5, "0.4"),
-                aws_mark("."),
-            ]
+            "items": [aws_word("Hello", 1, 1.5), aws_mark(","), aws_word("world", 2, 2.5, "0.4"), aws_mark(".")]
         }
     },
-    "google for python": {
-        "results": [google(words("word", "confidence", start="start_time", end="end_time"))]
-    },
+    "google for python": {"results": [google(words("word", "confidence", start="start_time", end="end_time"))]},
     "azure": {"recognizedPhrases": [azure_phrase(0, *AZURE_HELLO)]},
     "azure, mono as stereo": {"recognizedPhrases": [azure_phrase(c, *AZURE_HELLO) for c in (0, 1)]},
-    "deepgram": {
-        "results": {"channels": [{"alternatives": [{"words": words("punctuated_word", "confidence")}]}]}
-    },
+    "deepgram": {"results": {"channels": [{"alternatives": [{"words": words("punctuated_word", "confidence")}]}]}},
     "deepgram stream": [
         {"is_final": final, "channel": {"alternatives": [{"words": words("word", "confidence")}]}}
         for final in (False, True)
@@ -120,16 +103,12 @@ def test_whisper_without_words_gives_segment_scores_and_audible_spans():
 
 
 def test_transformers_chunks_may_lack_their_last_end():
-    t = read_one(
-        {"chunks": [{"timestamp": [0, 1], "text": " One"}, {"timestamp": [1, None], "text": " two"}]}
-    )
+    t = read_one({"chunks": [{"timestamp": [0, 1], "text": " One"}, {"timestamp": [1, None], "text": " two"}]})
     assert (t.words, t.start.tolist()) == (["One", "two"], [0, 1])
 
 
 def test_whisperx_letters_take_their_spacing_from_the_segment():
-    letters = [
-        {"word": letter, "start": i, "end": i + 1, "score": 0.5} for i, letter in enumerate("これはAIです")
-    ]
+    letters = [{"word": letter, "start": i, "end": i + 1, "score": 0.5} for i, letter in enumerate("これはAIです")]
     t = read_one({"segments": [{"text": "これはAIです", "words": letters}]})
     assert (t.text(), t.words[3]) == ("これはAIです", "AI")
 
@@ -159,9 +138,7 @@ def test_whisper_cpp_characters_cut_between_tokens_are_joined():
 
 def test_whisper_cpp_with_one_token_per_segment_joins_words():
     texts = ["", " Ear", "mark", " works", "."]
-    segments = [
-        {"offsets": {"from": i * 100, "to": i * 100 + 100}, "text": text} for i, text in enumerate(texts)
-    ]
+    segments = [{"offsets": {"from": i * 100, "to": i * 100 + 100}, "text": text} for i, text in enumerate(texts)]
     assert timed(read_one({"transcription": segments})) == [("Earmark", 0.1, 0.3), ("works.", 0.3, 0.4)]
 
 
@@ -193,9 +170,7 @@ def test_googles_repeated_last_result_adds_speakers_and_no_words():
         return {"word": text, **times, **more}
 
     again = [word("Hello,", 1, speakerTag=1), word("world.", 2, speakerTag=2)]
-    t = read_one(
-        {"response": {"results": [google([word("Hello,", 1)]), google([word("world.", 2)]), google(again)]}}
-    )
+    t = read_one({"response": {"results": [google([word("Hello,", 1)]), google([word("world.", 2)]), google(again)]}})
     assert (timed(t), said_by(t)) == (HELLO, ["1", "2"])
 
 

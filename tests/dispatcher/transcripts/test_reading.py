@@ -21,9 +21,7 @@ FILES = {
     "ctm": "".join(f"talk A {start} 0.5 {word} 0.{len(word)}\n" for word, start in ROWS),
     "srt": f"1\n00:00:01,000 --> 00:00:04,500\n{SENTENCE}\n\n2\n00:00:05,000 --> 00:00:06,000\nim\n1984\n",
     "vtt": f"WEBVTT\n\n00:01.000 --> 00:04.500\n{SENTENCE}\n\n00:05.000 --> 00:06.000\nim Jahr\n1984\n",
-    "json": json.dumps(
-        {"segments": [{"start": 1, "end": 4.5, "text": SENTENCE}]}, indent=1, ensure_ascii=False
-    ),
+    "json": json.dumps({"segments": [{"start": 1, "end": 4.5, "text": SENTENCE}]}, indent=1, ensure_ascii=False),
 }
 SAVED = {
     "utf-8 with a BOM": lambda text: text.encode("utf-8-sig"),
@@ -119,27 +117,11 @@ def read_or_refuse(data):
             writing.write(t, format).encode()
 
 
-ODD_VALUES = [
-    None,
-    True,
-    -1,
-    0,
-    1e308,
-    10**400,
-    float("nan"),
-    float("inf"),
-    "",
-    " ",
-    "1,5",
-    "\ud800\0",
-    "語 ,",
-]
+ODD_VALUES = [None, True, -1, 0, 1e308, 10**400, float("nan"), float("inf"), "", " ", "1,5", "\ud800\0", "語 ,"]
 
 
 @settings(max_examples=400)
-@given(
-    st.sampled_from(list(LAYOUTS.values())), st.sampled_from([*ODD_VALUES, [], [[]], {}, [{}]]), st.randoms()
-)
+@given(st.sampled_from(list(LAYOUTS.values())), st.sampled_from([*ODD_VALUES, [], [[]], {}, [{}]]), st.randoms())
 def test_any_wrong_value_is_read_or_refused(document, value, rng):
     document = node = copy.deepcopy(document)
     while True:

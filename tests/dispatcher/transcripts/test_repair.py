@@ -63,12 +63,7 @@ def test_one_label_on_two_channels_is_two_speakers():
 
 @pytest.mark.parametrize(
     ("given_scores", "expected"),
-    [
-        ((1, 1), (np.nan, np.nan)),
-        ((None, None), (np.nan, np.nan)),
-        ((90, 45), (0.9, 0.45)),
-        ((1.0001, 0), (1, 0)),
-    ],
+    [((1, 1), (np.nan, np.nan)), ((None, None), (np.nan, np.nan)), ((90, 45), (0.9, 0.45)), ((1.0001, 0), (1, 0))],
 )
 def test_confidence_is_a_probability_or_missing(given_scores, expected):
     t = repaired(passage(*(("a", i, i + 1, score) for i, score in enumerate(given_scores))))
@@ -76,9 +71,7 @@ def test_confidence_is_a_probability_or_missing(given_scores, expected):
 
 
 TIMES = st.none() | st.floats(0, 30)
-ROWS = st.tuples(
-    st.text("abc", min_size=1, max_size=3), TIMES, TIMES, TIMES, st.sampled_from([None, "x", "y"])
-)
+ROWS = st.tuples(st.text("abc", min_size=1, max_size=3), TIMES, TIMES, TIMES, st.sampled_from([None, "x", "y"]))
 PASSAGES = st.builds(Passage, st.lists(ROWS, max_size=8), start=TIMES, end=TIMES, channel=st.integers(0, 1))
 
 
@@ -93,7 +86,5 @@ def test_any_times_are_repaired_without_losing_a_word(passages):
 @given(st.lists(ROWS, max_size=12))
 def test_repairing_again_changes_nothing(rows):
     once = repaired(passage(("first", 0, 1, None, "x"), *rows))
-    again = repaired(
-        passage(*((*row, None, who) for row, who in zip(timed(once), said_by(once), strict=True)))
-    )
+    again = repaired(passage(*((*row, None, who) for row, who in zip(timed(once), said_by(once), strict=True))))
     assert timed(again) == timed(once)

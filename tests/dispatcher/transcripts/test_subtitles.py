@@ -51,9 +51,7 @@ TYPED = "<b>bold</b> a --> b &amp; {\\an8} \\N 00:00:01,000"
 
 
 def srt(*cues):
-    return "".join(
-        f"{i}\n00:00:{a:02},000 --> 00:00:{b:02},000\n{text}\n\n" for i, (a, b, text) in enumerate(cues, 1)
-    )
+    return "".join(f"{i}\n00:00:{a:02},000 --> 00:00:{b:02},000\n{text}\n\n" for i, (a, b, text) in enumerate(cues, 1))
 
 
 def lines(t, format="srt", **options):
@@ -66,13 +64,8 @@ def test_tags_and_labels_are_not_words():
 
 
 def test_notes_identifiers_and_loose_times_are_understood():
-    t = read_one(
-        "WEBVTT\n\nintro\n0.500 --> 1:02\nthe year\n1984\n\nNOTE not\nsaid\n\n7\n1:01:03,5-->1:01:04\n42"
-    )
-    assert (t.text(), [(cue.start, cue.end) for cue in t.cues]) == (
-        "the year 1984 42",
-        [(0.5, 62), (3663.5, 3664)],
-    )
+    t = read_one("WEBVTT\n\nintro\n0.500 --> 1:02\nthe year\n1984\n\nNOTE not\nsaid\n\n7\n1:01:03,5-->1:01:04\n42")
+    assert (t.text(), [(cue.start, cue.end) for cue in t.cues]) == ("the year 1984 42", [(0.5, 62), (3663.5, 3664)])
 
 
 def test_names_are_speakers_only_when_they_label_the_file():
@@ -88,10 +81,7 @@ def test_rolling_captions_give_each_word_once_at_its_time():
 
 
 def test_highlighted_words_are_read_once():
-    assert timed(read_one(srt((0, 1, "<u>go</u> on"), (1, 2, "go <u>on</u>")))) == [
-        ("go", 0, 1),
-        ("on", 1, 2),
-    ]
+    assert timed(read_one(srt((0, 1, "<u>go</u> on"), (1, 2, "go <u>on</u>")))) == [("go", 0, 1), ("on", 1, 2)]
 
 
 def test_a_line_that_is_really_said_twice_stays():
@@ -119,10 +109,7 @@ def test_an_emptied_cue_goes_and_a_missed_phrase_gets_its_own():
 
 
 def test_the_other_format_keeps_only_the_tags_that_it_knows():
-    assert lines(read_one(SRT), "vtt") == [
-        "[Ann]: <i>We left at\nnine,</i> I think.",
-        "Fish &amp; chips in C:\\New",
-    ]
+    assert lines(read_one(SRT), "vtt") == ["[Ann]: <i>We left at\nnine,</i> I think.", "Fish &amp; chips in C:\\New"]
     assert lines(read_one(VTT), "srt") == ["[Ann]: Fish & chips?\n[Bo]: Yes."]
 
 
@@ -168,9 +155,7 @@ def test_no_break_spaces_do_not_turn_comments_or_times_into_speech():
 
 
 def test_what_whisper_prints_is_read_without_its_other_messages():
-    t = read_one(
-        "Detecting language\n[00:00.000 --> 00:02.000]  Hi\n[00:02.000 --> 00:04.000]  Bye\ntotal 3 s"
-    )
+    t = read_one("Detecting language\n[00:00.000 --> 00:02.000]  Hi\n[00:02.000 --> 00:04.000]  Bye\ntotal 3 s")
     assert timed(t) == [("Hi", 0, 2), ("Bye", 2, 4)]
 
 
@@ -207,9 +192,7 @@ def test_typed_markup_stays_text(format, draft):
 
 
 WORD = st.sampled_from(["a", "word,", "Stop.", "1984", "<i>", "-->", "extraordinarily", "日本語", "?!"])
-ROWS = st.lists(
-    st.tuples(st.sampled_from("AAAB"), st.floats(0, 20), st.floats(0, 2), WORD), min_size=1, max_size=80
-)
+ROWS = st.lists(st.tuples(st.sampled_from("AAAB"), st.floats(0, 20), st.floats(0, 2), WORD), min_size=1, max_size=80)
 
 
 @given(ROWS, st.sampled_from(["srt", "vtt"]))
@@ -231,12 +214,8 @@ def test_ffmpeg_reads_every_cue_and_takes_typed_markup_for_text(format, tmp_path
     t = spoken("Say <b>this</b> --> now. 日本語 です。 The year 1984", every=0.5)
     path = tmp_path / f"talk.{format}"
     path.write_text(write(t, format), encoding="utf-8")
-    done = subprocess.run(
-        ["ffmpeg", "-v", "warning", "-i", path, "-f", "ass", "-"], capture_output=True, check=True
-    )
-    events = [
-        line.split(",", 9) for line in done.stdout.decode().splitlines() if line.startswith("Dialogue:")
-    ]
+    done = subprocess.run(["ffmpeg", "-v", "warning", "-i", path, "-f", "ass", "-"], capture_output=True, check=True)
+    events = [line.split(",", 9) for line in done.stdout.decode().splitlines() if line.startswith("Dialogue:")]
     assert done.stderr == b""
     assert [(event[1], event[9].replace("\u2060", "")) for event in events] == [
         ("0:00:00.00", "Say <b>this</b> --> now."),

@@ -26,9 +26,7 @@ SEGMENTS = st.fixed_dictionaries(
     }
 )
 DRAFTS = st.lists(SEGMENTS, max_size=5).map(
-    lambda segments: read_one(
-        {"language": "xx", "segments": [{"text": "go", "start": 0, "end": 1}, *segments]}
-    )
+    lambda segments: read_one({"language": "xx", "segments": [{"text": "go", "start": 0, "end": 1}, *segments]})
 )
 
 

@@ -69,9 +69,7 @@ def upgrade() -> None:
         sa.Column("version", sa.BigInteger(), nullable=False),
         sa.Column("step", sa.BigInteger(), nullable=False),
         sa.Column("spans", sa.JSON(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["project_id"], ["projects.id"], name=op.f("fk_claims_project_id"), ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_claims_project_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("project_id", "version", name=op.f("pk_claims")),
     )
     op.create_table(
@@ -84,9 +82,7 @@ def upgrade() -> None:
         sa.Column("attempts", sa.BigInteger(), nullable=False),
         sa.Column("held_until", sa.Double(), nullable=False),
         sa.Column("due_at", sa.Double(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["project_id"], ["projects.id"], name=op.f("fk_jobs_project_id"), ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_jobs_project_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("kind", "key", name=op.f("pk_jobs")),
     )
     op.create_index(op.f("ix_jobs_due_at"), "jobs", ["due_at"], unique=False)
@@ -101,9 +97,7 @@ def upgrade() -> None:
         sa.Column("answers", sa.BigInteger(), nullable=False),
         sa.Column("curve", sa.JSON(), nullable=False),
         sa.Column("arrays", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["project_id"], ["projects.id"], name=op.f("fk_plans_project_id"), ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_plans_project_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("owner_id", name=op.f("pk_plans")),
     )
     op.create_index(op.f("ix_plans_project_id"), "plans", ["project_id"], unique=False)
@@ -171,9 +165,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name=op.f("fk_batches_project_id"), ondelete="CASCADE"
         ),
-        sa.ForeignKeyConstraint(
-            ["worker_id"], ["workers.id"], name=op.f("fk_batches_worker_id"), ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["worker_id"], ["workers.id"], name=op.f("fk_batches_worker_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_batches")),
     )
     op.create_index(op.f("ix_batches_project_id"), "batches", ["project_id"], unique=False)
@@ -208,15 +200,9 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("ms", sa.BigInteger(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["batch_id"], ["batches.id"], name=op.f("fk_ledger_batch_id"), ondelete="CASCADE"
-        ),
-        sa.ForeignKeyConstraint(
-            ["project_id"], ["projects.id"], name=op.f("fk_ledger_project_id"), ondelete="CASCADE"
-        ),
-        sa.ForeignKeyConstraint(
-            ["worker_id"], ["workers.id"], name=op.f("fk_ledger_worker_id"), ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["batch_id"], ["batches.id"], name=op.f("fk_ledger_batch_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_ledger_project_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["worker_id"], ["workers.id"], name=op.f("fk_ledger_worker_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_ledger")),
     )
     op.create_index(op.f("ix_ledger_batch_id"), "ledger", ["batch_id"], unique=False)
@@ -245,9 +231,7 @@ def upgrade() -> None:
         sa.Column("planted_word", sa.BigInteger(), nullable=True),
         sa.Column("planted_text", sa.Text(), nullable=True),
         sa.Column("reopened", sa.Boolean(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["batch_id"], ["batches.id"], name=op.f("fk_segments_batch_id"), ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["batch_id"], ["batches.id"], name=op.f("fk_segments_batch_id"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
             ["recording_id"], ["recordings.id"], name=op.f("fk_segments_recording_id"), ondelete="CASCADE"
         ),
@@ -272,9 +256,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["segment_id"], ["segments.id"], name=op.f("fk_answers_segment_id"), ondelete="CASCADE"
         ),
-        sa.ForeignKeyConstraint(
-            ["worker_id"], ["workers.id"], name=op.f("fk_answers_worker_id"), ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["worker_id"], ["workers.id"], name=op.f("fk_answers_worker_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_answers")),
     )
     op.create_index(op.f("ix_answers_segment_id"), "answers", ["segment_id"], unique=False)
@@ -295,9 +277,7 @@ def upgrade() -> None:
         sa.Column("approved", sa.Boolean(), nullable=False),
         sa.Column("undone", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["answer_id"], ["answers.id"], name=op.f("fk_changes_answer_id"), ondelete="CASCADE"
-        ),
+        sa.ForeignKeyConstraint(["answer_id"], ["answers.id"], name=op.f("fk_changes_answer_id"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
             ["recording_id"], ["recordings.id"], name=op.f("fk_changes_recording_id"), ondelete="CASCADE"
         ),
