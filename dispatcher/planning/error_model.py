@@ -26,10 +26,10 @@ LONGEST_MISSED_SECONDS = 10
 RARE_BELOW_ZIPF = 4.0
 
 # How far, in log odds, a project is expected to differ from the priors.
-LEVEL_SCATTER, SLOPE_SCATTER, WEIGHT_SCATTER = 0.8, 0.2, 0.2
+LEVEL_SCATTER, SLOPE_SCATTER, WEIGHT_SCATTER = 0.8, 0.2, 0.1
 EFFECT_SCATTER = {
     "word": 0.7,
-    "rare word": 1.5,
+    "rare word": 2.0,
     "word before": 0.5,
     "pair before": 0.9,
     "pair after": 0.9,
@@ -37,7 +37,7 @@ EFFECT_SCATTER = {
     "speaker's gaps or words": 0.3,
     "stretch": 0.35,
 }
-STRETCH_WORDS = 200
+STRETCH_WORDS = 80
 ROUNDS = 5
 EFFECT_BITS = 22
 

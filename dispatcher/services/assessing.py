@@ -94,7 +94,7 @@ def store(session: Session, project: Project, assessment: Assessment, now: float
 def after_listening(
     assessment: Assessment, recording: Recording, errors: NDArray[np.float32]
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """From the errors expected in a draft: those left in its transcript, and those that buying each slot could remove."""
+    """From a draft's expected errors: those left in its transcript, and those that buying each slot could remove."""
     left = errors.copy()
     for answer in assessment.hearing.answers.get(recording.id, ()):
         heard, record = slice(answer.first_slot, answer.end_slot), assessment.by_worker[answer.worker_id]

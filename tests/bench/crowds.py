@@ -39,7 +39,8 @@ def compare(name, trial, seeds):
     came, dismissed = (sum((run[i] for run in runs), Counter()) for i in (1, 2))
     print(f"{name}: {words:,} words, {errors:,} errors")
     print(
-        f"  removed {np.mean(ours):.0f} {ours}, {np.mean(ours) / errors:.1%}; the paper's method {np.mean(paper):.0f} {paper}"
+        f"  removed {np.mean(ours):.0f} {ours}, {np.mean(ours) / errors:.1%}; "
+        f"the paper's method {np.mean(paper):.0f} {paper}"
     )
     print("  dismissed:", ", ".join(f"{dismissed[kind]} of {count} {kind}" for kind, count in came.items()))
     print("  warned after minutes:", [round(seconds / 60) for run in runs for seconds in run[3]], flush=True)

@@ -1,10 +1,9 @@
 """The requesters' dashboard. Its views only read: the pages make every change through the REST interface."""
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response
 
 from api.pages.dashboard import charts, figures, projects, recordings, signing_in, workers
 from api.rest import PREFIX
-from api.rest import recordings as rest_recordings
 
 blueprint = Blueprint(
     "dashboard", __name__, template_folder="templates", static_folder="static", static_url_path="/static/dashboard"
