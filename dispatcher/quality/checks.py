@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from dispatcher.quality.trust import Record
 from dispatcher.transcripts import tokens
 
-SURE_BELOW = 0.06
+SURE_BELOW = 0.1
 SHORTEST_SEGMENT_WORDS = 3
 NEWCOMER_CHECKS, USUAL_CHECKS = 3, 2
 NEWCOMER_UNTIL_CHECKS, KNOWN_AFTER_CHECKS = 3, 12

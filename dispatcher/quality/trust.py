@@ -35,10 +35,16 @@ CROWDS = {
     (0.03, 0.07, 0.35, 0.3, 0.25): 0.07,
 }
 DOUBT_FACTORS = {0.5: 0.25, 1.0: 0.5, 2.0: 0.25}
-HIDDEN_ERROR_RATES = {0.0: 0.7, 0.015: 0.19, 0.05: 0.06, 0.13: 0.025, 0.3: 0.025}
+HIDDEN_ERROR_RATES = {0.0: 0.7, 0.015: 0.19, 0.05: 0.06, 0.13: 0.025, 0.3: 0.02, 0.55: 0.005}
+SETTINGS = list(product(CROWDS, DOUBT_FACTORS, HIDDEN_ERROR_RATES))
+HIDDEN = np.array([rate for _, _, rate in SETTINGS])
+# Drafts that are much doubted are also wrong more often where they look right.
+USUAL_DRAFT_DOUBT, POOR_DRAFT_LOG_ODDS = 0.1, 9.0
 
 # Errors come in runs, so words are worth less as evidence than their number says.
-WORD_WEIGHT = 0.4
+WORD_WEIGHT = 0.5
+# Past so many words of each doubt, more of them test the prior's calibration and not the worker.
+MOST_WORDS = np.array([300, 300, 150, 40, 25, 25])
 NON_WORDS_IN_FIXES, NON_WORDS_IN_SPOILS = 0.015, 0.12
 CONFIRMS_RIGHT, CONFIRMS_WRONG = 0.75, 0.07
 REVIEWED_DOUBT = np.array([0.03, 0.25])
@@ -46,7 +52,8 @@ RUSHED_LOG_ODDS, MOST_RUSHED = 0.6, 4
 
 WORTH = FIX * (1 - SPOIL) / (1 + 8 * SPOIL)
 """Errors removed, net, per error met, once the worker's less likely changes have been held back."""
-TRUSTED_WHEN, CLEARLY = 0.9, 0.98
+TRUSTED_WHEN, CLEARLY = 0.85, 0.98
+HARMLESS_SPOIL = 0.015
 LEAST_WORTH = 0.1
 
 
@@ -54,6 +61,7 @@ LEAST_WORTH = 0.1
 class Record:
     chances: Floats
     """Of each pair of rates."""
+    trusted: bool
 
     @property
     def fix(self) -> float:
@@ -64,51 +72,58 @@ class Record:
         return float(self.chances @ SPOIL)
 
     @property
+    def spoil_at_best(self) -> float:
+        """For planning. Planned for the worst, a worker would never be given words that could clear them."""
+        return min(SPOIL_RATES) if self.trusted else self._quantiles(SPOIL, 0.25)[0]
+
+    @property
     def worth(self) -> float:
         return float(self.chances @ WORTH)
 
     @property
-    def fix_range(self) -> tuple[float, float]:
-        return self._range(FIX)
+    def fix_range(self) -> list[float]:
+        """A 90% interval, to the nearest points of the grid."""
+        return self._quantiles(FIX, 0.05, 0.95)
 
     @property
-    def spoil_range(self) -> tuple[float, float]:
-        return self._range(SPOIL)
-
-    @property
-    def trusted(self) -> bool:
-        return bool(self.chances[(FIX >= 0.7) & (SPOIL <= 0.015)].sum() >= TRUSTED_WHEN)
+    def spoil_range(self) -> list[float]:
+        return self._quantiles(SPOIL, 0.05, 0.95)
 
     def clearly_worth_less_than(self, worth: float) -> bool:
         return bool(self.chances[worth > WORTH].sum() >= CLEARLY)
 
-    def _range(self, rates: Floats) -> tuple[float, float]:
-        """A 90% interval, to the nearest points of the grid."""
+    def _quantiles(self, rates: Floats, *shares: float) -> list[float]:
         order = np.argsort(rates)
-        low, high = rates[order][np.searchsorted(np.cumsum(self.chances[order]), (0.05, 0.95))]
-        return float(low), float(high)
+        return rates[order][np.searchsorted(np.cumsum(self.chances[order]), shares)].tolist()
 
 
-FULL_TRUST = Record(1.0 * ((max(FIX_RATES) == FIX) & (min(SPOIL_RATES) == SPOIL)))
+FULL_TRUST = Record(1.0 * ((max(FIX_RATES) == FIX) & (min(SPOIL_RATES) == SPOIL)), trusted=True)
 
 
-def settings_given(tallies: Floats) -> Floats:
-    """The chance of each setting, given a row of evidence for each of a project's workers."""
-    return softmax(_model()[0] + logsumexp(_log_joint(tallies), axis=2).sum(axis=0))
+def settings_given(tallies: Floats, draft_doubt: float = 0.0) -> Floats:
+    """The chance of each setting, given a row of evidence per worker and the prior's errors per draft word."""
+    tilt = POOR_DRAFT_LOG_ODDS * np.clip(draft_doubt / USUAL_DRAFT_DOUBT - 1, 0, 1) * np.sqrt(HIDDEN / HIDDEN.max())
+    return softmax(_model()[0] + tilt + logsumexp(_log_joint(tallies), axis=2).sum(axis=0))
 
 
 def records(tallies: Floats, settings: Floats | None) -> list[Record]:
     """A record for each row of evidence. Without `settings`, their prior is used."""
     settings = np.exp(_model()[0]) if settings is None else settings
     likely = np.flatnonzero(settings > 1e-4)
-    given_setting = softmax(_log_joint(tallies, likely), axis=2)
-    return [Record(chances) for chances in settings[likely] / settings[likely].sum() @ given_setting]
+    joint = softmax(_log_joint(tallies, likely), axis=2) * (settings[likely] / settings[likely].sum())[:, None]
+    # Trusted: they spoil next to nothing, or far less than they fix even among the words that look right.
+    harmless = (FIX >= 0.7) & (np.maximum(HARMLESS_SPOIL, HIDDEN[likely, None] / 3) >= SPOIL)
+    trusted = (joint * harmless).sum(axis=(1, 2)) >= TRUSTED_WHEN
+    return list(map(Record, joint.sum(axis=1), trusted.tolist()))
 
 
 def _log_joint(tallies: Floats, settings: NDArray[np.intp] | slice = slice(None)) -> Floats:
     """By [worker, setting, pair of rates]."""
     _, log_prior, log_likelihood = _model()
     counts = tallies.copy()
+    damping = 1 / (1 + (tallies[:, evidence.KEPT] + tallies[:, evidence.CHANGED]) / MOST_WORDS)
+    counts[:, evidence.KEPT] *= damping
+    counts[:, evidence.CHANGED] *= damping
     counts[:, evidence.RUSHED] = np.minimum(counts[:, evidence.RUSHED], MOST_RUSHED)
     return log_prior[settings] + np.tensordot(counts, log_likelihood[:, settings], 1)
 
@@ -117,11 +132,10 @@ def _log_joint(tallies: Floats, settings: NDArray[np.intp] | slice = slice(None)
 def _model() -> tuple[Floats, Floats, Floats]:
     """In logs: each setting's prior, the prior of the rates in each, and the likelihood of one count."""
     kinds = np.array([np.outer(*kind).ravel() for kind in (CAREFUL, WILLING, SLOPPY, IDLE, JUNK)])
-    settings = list(product(CROWDS, DOUBT_FACTORS, HIDDEN_ERROR_RATES))
     return (
-        np.log([CROWDS[crowd] * DOUBT_FACTORS[factor] * HIDDEN_ERROR_RATES[rate] for crowd, factor, rate in settings]),
-        np.log([np.array(crowd) @ kinds + 1e-6 for crowd, _, _ in settings]),
-        np.stack([_log_likelihood(factor, rate) for _, factor, rate in settings], axis=1),
+        np.log([CROWDS[crowd] * DOUBT_FACTORS[factor] * HIDDEN_ERROR_RATES[rate] for crowd, factor, rate in SETTINGS]),
+        np.log([np.array(crowd) @ kinds + 1e-6 for crowd, _, _ in SETTINGS]),
+        np.stack([_log_likelihood(factor, rate) for _, factor, rate in SETTINGS], axis=1),
     )
 
 

@@ -42,23 +42,21 @@ class Assessment:
     def typical_skill(self) -> Skill:
         """Of whoever is likely to do the next work."""
         helpful = [record for record in self.judged if record.worth > trust.LEAST_WORTH] or [trust.FULL_TRUST]
-        return Skill(fmean(record.fix for record in helpful), median(record.spoil for record in helpful))
+        return Skill(fmean(record.fix for record in helpful), median(record.spoil_at_best for record in helpful))
 
 
-def assess(session: Session, project: Project, recordings: Sequence[Recording]) -> Assessment:
+def assess(session: Session, project: Project, recordings: Sequence[Recording], draft_doubt: float) -> Assessment:
     """Reads only. The project and its workers are left detached, as they will be once this is `stored`."""
     hearing = believing.hear(session, Recording.project_id == project.id)
     workers = list(hearing.workers.values())
     session.expunge_all()
     reviews: dict[str, list[float]] = {}
-    if project.quality_checks and workers:
+    if project.quality_checks:
         earlier = records.in_force(project, workers)
         for key, tally in _reviews(believing.weigh(project, hearing, earlier), earlier).items():
             if tally.tolist() != (hearing.workers[key].reviews or evidence.empty().tolist()):
                 reviews[key] = hearing.workers[key].reviews = tally.tolist()
-        project.trust_settings = trust.settings_given(
-            np.array([records.tally_of(worker) for worker in workers])
-        ).tolist()
+        project.trust_settings = trust.settings_given(records.tallies_of(workers), draft_doubt).tolist()
     by_worker = records.in_force(project, workers)
     weighed = believing.weigh(project, hearing, by_worker)
     reopen = {}

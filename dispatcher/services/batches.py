@@ -56,7 +56,7 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
         if batch and batch.expires_at > context.clock():
             return Work(batch, shown_segments(session, batch))
         # Choosing before the lock is taken also loads the plans and drafts, should it need doing again.
-        seen = existing(session, Project, worker.project_id)
+        seen, worker = existing(session, Project, worker.project_id), existing(session, Worker, worker.id)
         box = time_box.next_box(seen) if seen.state == ProjectState.OPEN else None
         offer = offers.choose(session, seen, worker, box, context.random) if box else None
 

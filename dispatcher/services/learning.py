@@ -67,6 +67,12 @@ def survey(session: Session, project: Project, recordings: Sequence[Recording], 
     )
 
 
+def prior_doubt(session: Session, recordings: Sequence[Recording]) -> float:
+    """The share of the drafts' words that are expected to be wrong, before anything is learned."""
+    wrong = sum(float(_described(session, recording).prior_errors()[1::2].sum()) for recording in recordings)
+    return wrong / max(sum(recording.words for recording in recordings), 1)
+
+
 def _checked(recording: Described, assessment: Assessment, recording_id: str) -> tuple[Checked, NDArray[np.bool_]]:
     """A recording's answers, each believed as far as its worker is, and which of their slots are samples."""
     answers, errors, weights = assessment.hearing.answers[recording_id], [], []

@@ -48,7 +48,8 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
     segments, spans = [], []
     if deep and len(ranked):
         scores = plan_store.arrays_of(session, deep)
-        sample = _sample(session, project, deep, box, taken, random)
+        checking_all = ranked["purpose"][0] == Purpose.CHECK_ALL
+        sample = NO_SEGMENTS if checking_all else _sample(session, project, deep, box, taken, random)
         if len(sample):
             ranked = batching.merge([sample, ranked], taken)
         ids, first_slots = drafts.numbering(session, project)

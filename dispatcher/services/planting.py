@@ -45,7 +45,7 @@ def _plant_in(session: Session, segment: Segment, random: np.random.Generator) -
     withheld = existing(session, Recording, segment.recording_id).withheld
     vocabulary = _vocabulary(segment.recording_id, tuple(map(tuple, withheld)), draft)
     nearby = set(tokens.comparable(draft.words[segment.context_first_word : segment.context_end_word]))
-    doubt = segment.doubt[segment.word_slots].astype(np.float64)
+    doubt = np.minimum(segment.doubt, segment.prior_doubt)[segment.word_slots].astype(np.float64)
     planted = checks.plant(draft.words[first:end], doubt, vocabulary, nearby, random)
     if planted:
         segment.planted_word, segment.planted_text = first + planted[0], planted[1]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Indel
 
 from dispatcher.planning import labels
 from dispatcher.quality import evidence, weighing
@@ -11,6 +12,7 @@ from dispatcher.store.tables import Change, Recording, Segment, Source
 from dispatcher.transcripts import changes, normalising, tokens, vocabulary
 from dispatcher.transcripts.transcript import Transcript
 
+LIKE_THE_PLANT = 0.7
 CONTEXT_DOUBT = 0.05
 """For a change outside the segment, whose slots were not scored when it was leased."""
 
@@ -65,7 +67,7 @@ def read(
             and new
             and recording.language
             and len(slots)
-            and segment.prior_doubt[slots].max() < evidence.SURE_BELOW
+            and segment.prior_doubt[slots].min() < evidence.SURE_BELOW
         ):
             tally[evidence.NON_WORD if min(new) < weighing.NON_WORD_BELOW_ZIPF else evidence.REAL_WORD] += 1
         rows.append(
@@ -98,6 +100,9 @@ def _without_the_plant(
             outcomes.add(evidence.LEFT)
         elif change.first_slot <= 2 * word + 1 < change.end_slot and key not in words:
             outcomes.add(evidence.MANGLED)
+            # The draft may have been wrong there too. But the planted word, mistyped, must not get in.
+            if all(Indel.normalized_similarity(other, planted_key) < LIKE_THE_PLANT for other in typed):
+                kept.append(change)
         else:
             kept.append(change)
     return kept, evidence.LEFT if evidence.LEFT in outcomes else max(outcomes)

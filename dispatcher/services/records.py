@@ -22,14 +22,17 @@ def tally_of(worker: Worker) -> evidence.Tally:
     return sum((np.array(counts) for counts in (worker.evidence, worker.reviews) if counts), evidence.empty())
 
 
+def tallies_of(workers: Sequence[Worker]) -> evidence.Tally:
+    return np.reshape([tally_of(worker) for worker in workers], (-1, evidence.SIZE))
+
+
 def checks_of(worker: Worker) -> float:
     return float(tally_of(worker)[[evidence.RESTORED, evidence.LEFT, evidence.MANGLED]].sum())
 
 
 def measured(project: Project, workers: Sequence[Worker]) -> list[Record]:
     """What the evidence says, whatever the requester has decided."""
-    tallies = np.reshape([tally_of(worker) for worker in workers], (-1, evidence.SIZE))
-    return trust.records(tallies, np.array(project.trust_settings) if project.trust_settings else None)
+    return trust.records(tallies_of(workers), np.array(project.trust_settings) if project.trust_settings else None)
 
 
 def in_force(project: Project, workers: Sequence[Worker]) -> dict[str, Record]:

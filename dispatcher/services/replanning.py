@@ -29,7 +29,7 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
     with context.read() as session:
         seen = existing(session, Project, project_id)
         recordings = _ready(session, seen)
-        assessment = assessing.assess(session, seen, recordings)
+        assessment = assessing.assess(session, seen, recordings, learning.prior_doubt(session, recordings))
         survey = learning.survey(session, seen, recordings, assessment)
         pieces, taken = _all_pieces(session, seen), claims.taken(session, seen)
         answered = timings(session, (Worker.project_id == project_id) & Worker.standing.not_in(STOPPED))
@@ -41,7 +41,7 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
     if pieces and (pieces := pieces.with_errors(survey.removable).outside(taken)):
         pieces = pieces.as_mended_by(*assessment.typical_skill)
         segments = plans.plan(pieces, grid, _budget(seen), GRACE_SECONDS)[:DEEP_PLAN_SEGMENTS]
-        samples = remaining.samples(pieces.outside(survey.heard), grid, context.random)
+        samples = remaining.samples(pieces.where(~pieces.required).outside(survey.heard), grid, context.random)
         curve = plans.budget_curve(pieces, grid, GRACE_SECONDS)
     scores = {name: getattr(survey, name) for name in ("prior", "doubt", "removable", "heard")}
     arrays = plan_store.packed(segments=segments, samples=samples, grid=grid, **scores)
@@ -81,7 +81,8 @@ def plan_worker(context: Context, worker_id: str, version: int) -> None:
             shared, taken = plan_store.arrays_of(session, deep), claims.closed_to(session, seen, worker_id)
             grid = cost_model.expected_seconds(timings(session, Answer.worker_id == worker_id), shared["grid"])
             free = batching.still_free(shared["segments"], taken)
-            skill = records.skill(records.of(seen, worker))
+            record = records.of(seen, worker)
+            skill = record.fix, record.spoil_at_best
             segments = shortlist.plan(archive, taken, free, grid, skill, _budget(seen), GRACE_SECONDS)
     arrays = plan_store.packed(segments=segments[:WORKER_PLAN_SEGMENTS])
     with context.locked(seen.id) as (session, project):
