@@ -9,7 +9,9 @@ from werkzeug.test import encode_multipart
 
 from api.app import MAX_BODY_BYTES, create_app
 from api.pages.dashboard import figures
-from dispatcher.services import access, answers, batches, corrections, projects, recordings, running
+from dispatcher.quality import evidence
+from dispatcher.services import access, answers, batches, corrections, projects, recordings, records, running
+from dispatcher.store.tables import Standing, Worker
 from tests.cast import ctm, fresh, joined, ready_project, upload, wav, work_batch
 
 TOKEN = "the-owners-token"
@@ -27,12 +29,16 @@ def sign_in(browser, token=TOKEN, **query):
 
 def pages_of(context, project, worker):
     recording = recordings.listing(context, project.id).items[0]
-    tabs = [f"/projects/{project.id}{tab}" for tab in ("", "/recordings", "/workers", "/settings")]
+    tabs = [f"/projects/{project.id}{tab}" for tab in ("", "/recordings", "/workers", "/review", "/settings")]
     return [*tabs, f"/recordings/{recording.id}", f"/workers/{worker.id}"]
 
 
 def charts_on(browser, path):
     return [unescape(url) for url in re.findall(r'class="chart" src="([^"]+)"', browser.get(path).text)]
+
+
+def words_on(browser, path):
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", browser.get(path).text)).split())
 
 
 def corrector(context, project, name="worker", text="fixed"):
@@ -110,7 +116,7 @@ def test_another_requester_finds_none_of_the_pages(context, owner):
     project = ready_project(context)
     pages = pages_of(context, project, corrector(context, project))
     paths = [*pages, f"/projects/{project.id}/quote", *charts_on(owner, pages[0]), *charts_on(owner, pages[-1])]
-    assert len(paths) == 11
+    assert len(paths) == 12
     assert {owner.get(path).status_code for path in paths} == {200}
 
     outsider = owner.application.test_client()
@@ -121,7 +127,7 @@ def test_another_requester_finds_none_of_the_pages(context, owner):
 
 
 def test_what_users_wrote_stays_text(context, owner):
-    project = ready_project(context, count=0)
+    project = ready_project(context, count=0, quality_checks=True)
     projects.update(context, project.id, name=HOSTILE, style_guide=HOSTILE, consent=HOSTILE, contact=HOSTILE)
     [recording] = recordings.add(context, project.id, upload("a.ctm", ctm()), name=HOSTILE)
     running.run_pending(context, project.id)
@@ -174,7 +180,7 @@ def test_a_page_makes_as_many_queries_for_a_large_project_as_for_a_small_one(con
     event.listen(context.database.engine, "before_cursor_execute", lambda *_: queries.append(1))
 
     def counts(size):
-        project = ready_project(context, budget=36_000, words=60, count=size, batch_seconds=10)
+        project = ready_project(context, budget=36_000, words=60, count=size, batch_seconds=10, quality_checks=True)
         worker = corrector(context, project)
         for index in range(size - 1):
             work_batch(context, joined(context, project, f"worker{index}"))
@@ -188,6 +194,84 @@ def test_a_page_makes_as_many_queries_for_a_large_project_as_for_a_small_one(con
     small = counts(1)
     assert counts(30) == small
     assert max(small) <= 25
+
+
+def test_the_error_rate_is_an_estimate_and_a_reached_target_says_that_spending_has_stopped(context, owner):
+    project = ready_project(context)
+    path = f"/projects/{project.id}"
+    assert "rests on the error model alone" in words_on(owner, path)
+    projects.update(context, project.id, error_rate=0.042, error_rate_low=0.03, error_rate_high=0.123, samples=4)
+    projects.update(context, project.id, target_error_rate=0.07)
+    page = words_on(owner, path)
+    assert "Errors that remain Estimate 4.2% of words (90% interval: 3.0% to 12%)" in page
+    assert "7% or less and rests on 10 random segments (4 so far)" in page and "has stopped" not in page
+
+    projects.update(context, project.id, samples=10)
+    assert "spending has stopped" in words_on(owner, path) and "Target reached" in words_on(owner, "/")
+
+
+def test_a_poor_crowd_is_warned_of(context, owner):
+    project = ready_project(context, quality_checks=True)
+    for poor in (False, True):
+        projects.update(context, project.id, poor_crowd=poor)
+        for tab in ("", "/workers"):
+            assert ("Pause the project while you look" in words_on(owner, f"/projects/{project.id}{tab}")) == poor
+
+
+def test_a_record_gives_its_evidence_in_words(context, owner):
+    project = ready_project(context, quality_checks=True)
+    worker = corrector(context, project)
+    tally = evidence.empty()
+    tally[[evidence.RESTORED, evidence.LEFT, evidence.MANGLED, evidence.RUSHED]] = 5, 2.5, 1, 1
+    with context.write() as session:
+        session.get(Worker, worker.id).evidence = tally.tolist()
+    [record] = records.measured(project, [fresh(context, worker)])
+
+    page = words_on(owner, f"/workers/{worker.id}")
+
+    assert f"Fixes {figures.percent(record.fix)} of real errors (90% range:" in page
+    assert "Put right 5 of 8.5, missed 2.5, and changed 1 to something else" in page
+    assert "1 answer of 1 came too fast" in page
+    assert figures.percent(record.spoil) in words_on(owner, f"/projects/{project.id}/workers")
+
+
+@pytest.mark.parametrize(
+    ("checks", "offered"),
+    [
+        (
+            True,
+            {
+                "checked": ["trusted", "stopped"],
+                "dismissed": ["reinstated", "trusted"],
+                "trusted": ["checked", "stopped"],
+                "stopped": ["reinstated", "trusted", "checked"],
+                "reinstated": ["trusted", "checked", "stopped"],
+            },
+        ),
+        (False, {"checked": ["stopped"], "stopped": ["checked"]}),
+    ],
+)
+def test_each_standing_offers_the_ways_out_of_it(context, owner, checks, offered):
+    project = ready_project(context, quality_checks=checks)
+    worker = corrector(context, project)
+    for standing, others in offered.items():
+        records.set_standing(context, worker, Standing(standing))
+        page = owner.get(f"/workers/{worker.id}").text
+        assert re.findall(r'"standing": "(\w+)"', page) == others
+        assert "Pay is never withheld" in page
+    assert ('id="record"' in page) == checks
+    listing = words_on(owner, f"/projects/{project.id}/workers")
+    assert ("Spoils" in listing) == ("Review" in listing) == checks
+
+
+def test_changes_that_are_held_back_are_not_counted_as_corrections(context, owner):
+    project = ready_project(context, quality_checks=True)
+    worker = joined(context, project)
+    segment = next(shown.segment for shown in batches.lease(context, worker).segments if shown.segment.text)
+    answers.submit(context, worker, segment.id, segment.text.upper(), 5)
+    assert "case, punctuation or style" in words_on(owner, f"/projects/{project.id}/review")
+    for path in pages_of(context, project, worker):
+        assert not re.search(r"Corrections|\d correction", words_on(owner, path)), path
 
 
 @pytest.mark.parametrize(

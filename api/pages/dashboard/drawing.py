@@ -67,7 +67,7 @@ def _progress(data: Progress, axes: Axes) -> None:
     seconds, changes = np.array([(0, 0), *data.points, (data.points[-1][0] + 1, data.changes)]).T
     unit, length = _unit(seconds[-1])
     _area(axes, np.repeat(seconds / length, 2)[1:], np.repeat(changes, 2)[:-1])
-    axes.set(xlabel=f"Time since the first ({unit})", ylabel="Corrections")
+    axes.set(xlabel=f"Time since the first ({unit})", ylabel="Changes proposed")
 
 
 @_draw.register

@@ -32,6 +32,15 @@ def number(value: float) -> str:
     return f"{value:,.0f}"
 
 
+def percent(share: float) -> str:
+    """To a tenth below 10%."""
+    return f"{100 * share:.{1 if share < 0.0995 else 0}f}%"
+
+
+def chance(share: float) -> str:
+    return "under 1%" if share < 0.01 else f"{share:.0%}"
+
+
 def counted(count: float, noun: str) -> str:
     return f"{number(count)} {noun}{'' if round(count) == 1 else 's'}"
 
@@ -45,5 +54,6 @@ def ago(when: float) -> str:
 
 
 FILTERS: dict[str, Callable[..., object]] = {
-    function.__name__: function for function in (duration, moment, money, number, counted, ago, totals.phase)
+    function.__name__: function
+    for function in (duration, moment, money, number, percent, chance, counted, ago, totals.phase)
 }

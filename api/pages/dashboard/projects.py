@@ -1,4 +1,4 @@
-"""The list of projects, and a project's overview and settings."""
+"""The list of projects, and a project's overview, review queue and settings."""
 
 from flask import Blueprint, render_template
 
@@ -6,7 +6,8 @@ from api import current
 from api.pages.dashboard import charts, query
 from api.pages.editor import wording
 from api.rest.projects import MAX_BUDGET_SECONDS, join_url
-from dispatcher.services.overview import listings, series, totals
+from dispatcher.services import sampling
+from dispatcher.services.overview import listings, review, series, totals
 
 ROWS_AT_A_GLANCE = 5
 
@@ -28,11 +29,11 @@ def overview(project_id: str) -> str:
         join_url=join_url(project.join_code),
         totals=totals.of_project(context, project.id),
         forecast=charts.of_project(project, "forecast"),
-        forecast_lags=series.forecast_lags(context, project),
+        samples_to_stop=sampling.SAMPLES_TO_STOP,
         progress=charts.of_project(project, "progress"),
         timings=charts.of_project(project, "timings"),
         recordings=listings.recordings(context, project.id, per_page=ROWS_AT_A_GLANCE).items,
-        workers=listings.busiest_workers(context, project.id, ROWS_AT_A_GLANCE),
+        workers=listings.busiest_workers(context, project, ROWS_AT_A_GLANCE),
     )
 
 
@@ -46,6 +47,13 @@ def quote(project_id: str) -> str:
         budget_seconds=min(query.seconds("budget_seconds") or 0, MAX_BUDGET_SECONDS),
         forecast=series.forecast(current.context(), project),
     )
+
+
+@blueprint.get("/projects/<project_id>/review")
+def review_queue(project_id: str) -> str:
+    project = current.project(project_id)
+    cases = review.page_of(current.context(), project, query.page())
+    return render_template("dashboard/project/review.html", project=project, cases=cases)
 
 
 @blueprint.get("/projects/<project_id>/settings")

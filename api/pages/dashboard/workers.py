@@ -5,7 +5,8 @@ from flask import Blueprint, render_template
 from api import current
 from api.pages.dashboard import charts, query
 from api.rest.projects import join_url
-from dispatcher.services import access
+from dispatcher.quality import evidence
+from dispatcher.services import access, records
 from dispatcher.services.overview import listings
 
 blueprint = Blueprint("workers", __name__)
@@ -18,14 +19,19 @@ def listing(project_id: str) -> str:
         "dashboard/project/workers.html",
         project=project,
         join_url=join_url(project.join_code),
-        workers=listings.workers(current.context(), project.id, query.text("q"), query.page()),
+        workers=listings.workers(current.context(), project, query.text("q"), query.page()),
     )
 
 
 @blueprint.get("/workers/<worker_id>")
 def show(worker_id: str) -> str:
     worker = access.own_worker(current.context(), current.requester(), worker_id)
-    [row] = listings.worker_rows(current.context(), [worker])
+    project = current.project(worker.project_id)
+    [row] = listings.worker_rows(current.context(), project, [worker])
     return render_template(
-        "dashboard/worker.html", project=current.project(worker.project_id), row=row, timings=charts.of_worker(worker)
+        "dashboard/worker.html",
+        project=project,
+        row=row,
+        evidence=evidence.summary(records.tally_of(worker)),
+        timings=charts.of_worker(worker),
     )

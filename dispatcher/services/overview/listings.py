@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
+from dispatcher.quality.trust import Record
+from dispatcher.services import records
 from dispatcher.services.context import Context
 from dispatcher.services.paging import Page, page_of
 from dispatcher.store.tables import Answer, Change, Project, Recording, Requester, Segment, Worker
@@ -42,6 +44,8 @@ class WorkerRow:
     """The figures are sums over the worker's answers, leaving out those that they revised."""
 
     worker: Worker
+    record: Record | None
+    """None where every answer is believed."""
     changes: int
     words: int = 0
     actual_seconds: float = 0.0
@@ -84,21 +88,21 @@ def recordings(
     return _with(found, [RecordingRow(r, words.get(r.id, 0), changes.get(r.id, 0)) for r in found.items])
 
 
-def workers(context: Context, project_id: str, search: str = "", page: int = 1) -> Page[WorkerRow]:
+def workers(context: Context, project: Project, search: str = "", page: int = 1) -> Page[WorkerRow]:
     """In the order in which they joined, so that rows stay put while they work."""
-    query = select(Worker).where(Worker.project_id == project_id, _like(Worker.external_id, search))
+    query = select(Worker).where(Worker.project_id == project.id, _like(Worker.external_id, search))
     found = _page(context, query.order_by(Worker.created_at, Worker.external_id), page, PER_PAGE)
-    return _with(found, worker_rows(context, found.items))
+    return _with(found, worker_rows(context, project, found.items))
 
 
-def busiest_workers(context: Context, project_id: str, count: int) -> list[WorkerRow]:
-    query = select(Worker).where(Worker.project_id == project_id)
+def busiest_workers(context: Context, project: Project, count: int) -> list[WorkerRow]:
+    query = select(Worker).where(Worker.project_id == project.id)
     with context.read() as session:
         found = session.scalars(query.order_by(Worker.answers.desc(), Worker.external_id).limit(count)).all()
-    return worker_rows(context, found)
+    return worker_rows(context, project, found)
 
 
-def worker_rows(context: Context, chosen: Sequence[Worker]) -> list[WorkerRow]:
+def worker_rows(context: Context, project: Project, chosen: Sequence[Worker]) -> list[WorkerRow]:
     sums = (
         select(
             Answer.worker_id, func.sum(SEGMENT_WORDS), func.sum(Answer.reported_ms), func.sum(Segment.predicted_seconds)
@@ -110,11 +114,12 @@ def worker_rows(context: Context, chosen: Sequence[Worker]) -> list[WorkerRow]:
     with context.read() as session:
         changes = _by(session, Answer.worker_id, chosen, live_changes(func.count()))
         work = {key: (int(words), int(ms) / 1000, predicted) for key, words, ms, predicted in session.execute(sums)}
-    return [WorkerRow(w, changes.get(w.id, 0), *work.get(w.id, ())) for w in chosen]
+    measured = dict(zip(chosen, records.measured(project, chosen), strict=True)) if project.quality_checks else {}
+    return [WorkerRow(w, measured.get(w), changes.get(w.id, 0), *work.get(w.id, ())) for w in chosen]
 
 
 def live_changes(*columns: Any) -> Select[Any]:
-    """Over the changes that have been neither undone nor revised by their author."""
+    """Over the changes proposed, less those undone or revised. Which of them are applied takes weighing to tell."""
     return (
         select(*columns)
         .select_from(Change)

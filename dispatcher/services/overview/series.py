@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, func, select
 from dispatcher.services import plan_store
 from dispatcher.services.context import Context
 from dispatcher.services.overview.listings import live_changes
-from dispatcher.store.tables import Answer, Change, Plan, Project, Recording, Segment, Worker
+from dispatcher.store.tables import Answer, Change, Project, Recording, Segment, Worker
 
 TIME_STEPS = 120
 RECENT_ANSWERS = 500
@@ -47,7 +47,7 @@ class Forecast:
 @dataclass(frozen=True)
 class Progress:
     points: Points
-    """(seconds since the first change, changes so far)."""
+    """(seconds since the first change, changes proposed so far)."""
 
     def __bool__(self) -> bool:
         return bool(self.points)
@@ -73,13 +73,6 @@ class Timings:
 def forecast(context: Context, project: Project) -> Forecast:
     curve = plan_store.budget_curve(context, project.id)
     return Forecast(tuple((seconds, errors) for seconds, errors in curve), project.free_ms / 1000)
-
-
-def forecast_lags(context: Context, project: Project) -> bool:
-    """Whether words have been handed out or given back since the forecast was made."""
-    with context.read() as session:
-        seen = session.scalar(select(Plan.claims_version).where(Plan.owner_id == project.id))
-    return seen not in (None, project.claims_version)
 
 
 def progress(context: Context, project: Project) -> Progress:

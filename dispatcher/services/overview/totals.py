@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from sqlalchemy import func, select
 
-from dispatcher.services import jobs, time_box
+from dispatcher.services import jobs, sampling, time_box
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Batch, BatchState, Project, ProjectState, Recording, Worker
 
@@ -16,6 +16,7 @@ class Phase(StrEnum):
     OPEN = "open"
     PAUSED = "paused"
     BUDGET_SPENT = "budget_spent"
+    TARGET_REACHED = "target_reached"
     CLOSED = "closed"
 
 
@@ -39,6 +40,8 @@ class Totals:
 def phase(project: Project) -> Phase:
     if project.state != ProjectState.OPEN:
         return Phase(project.state)
+    if sampling.target_is_reached(project):
+        return Phase.TARGET_REACHED
     if project.reserved_ms or time_box.next_box(project):
         return Phase.OPEN
     return Phase.BUDGET_SPENT if project.spent_ms else Phase.NO_BUDGET

@@ -1,7 +1,7 @@
 import pytest
 
-from dispatcher.services import access, answers, batches, corrections, projects, recordings, running
-from dispatcher.services.overview import listings, passages, series, totals
+from dispatcher.services import access, answers, batches, corrections, projects, recordings, records, running
+from dispatcher.services.overview import listings, passages, review, series, totals
 from dispatcher.store.tables import ProjectState
 from tests.cast import ctm, fresh, joined, ready_project, upload, work_batch
 
@@ -50,6 +50,42 @@ def test_a_project_passes_through_its_phases(context):
     assert totals.phase(projects.set_state(context, project.id, ProjectState.PAUSED)) == "paused"
 
 
+def test_a_target_is_reached_only_on_enough_samples(context):
+    project = ready_project(context, target_error_rate=1.0)
+    assert totals.phase(project) == "open"
+    assert totals.phase(projects.update(context, project.id, samples=10)) == "target_reached"
+
+
+def test_a_page_of_workers_is_measured_in_one_call(context, monkeypatch):
+    checked, believed = ready_project(context, quality_checks=True), ready_project(context)
+    assert listings.workers(context, checked).items == []
+    for name in "abc":
+        joined(context, checked, name)
+        joined(context, believed, name)
+    calls, measured = [], records.measured
+    monkeypatch.setattr(records, "measured", lambda *given: calls.append(given) or measured(*given))
+
+    assert [0 < row.record.fix < 1 for row in listings.workers(context, checked).items] == [True] * 3
+    assert [row.record for row in listings.workers(context, believed).items] == [None] * 3
+    assert len(calls) == 1
+
+
+def test_a_held_change_comes_with_the_words_around_it(context):
+    project = ready_project(context, quality_checks=True)
+    assert review.page_of(context, project, 3).items == []
+    worker = joined(context, project)
+    segment = next(segment for segment in leased(context, worker, 9) if 8 <= segment.first_word < 550)
+    answers.submit(context, worker, segment.id, segment.text.upper(), 5)
+
+    page = review.page_of(context, project, 99)
+
+    case = page.items[0]
+    first, end = case.change.first_word, case.change.end_word
+    assert (page.page, case.change.status, case.stretch) == (1, "held", None)
+    assert case.before.split() == [f"w{word}" for word in range(first - 8, first)]
+    assert case.after.split() == [f"w{word}" for word in range(end, end + 8)]
+
+
 def test_rows_and_timings_count_a_revised_answer_once(context):
     project = ready_project(context)
     worker = joined(context, project)
@@ -61,7 +97,7 @@ def test_rows_and_timings_count_a_revised_answer_once(context):
     words = [len(segment.text.split()) for segment in (first, second, third)]
     predicted = [segment.predicted_seconds for segment in (first, second, third)]
 
-    [by_worker] = listings.workers(context, project.id).items
+    [by_worker] = listings.workers(context, project).items
     [by_recording] = listings.recordings(context, project.id).items
 
     assert (by_worker.changes, by_worker.actual_seconds) == (1, 12)
@@ -84,7 +120,7 @@ def test_listings_are_paged_searched_and_filtered(context):
 
     assert names(page=2) == names(page=99) == [f"talk{listings.PER_PAGE}", "100% Talk_"]
     assert names(search="%") == names(search="TALK_") == names(state="importing") == ["100% Talk_"]
-    assert [row.worker.external_id for row in listings.workers(context, project.id, "nor").items] == ["North"]
+    assert [row.worker.external_id for row in listings.workers(context, project, "nor").items] == ["North"]
     [row] = listings.projects(context, access.admin(context)).items
     assert (row.recordings, row.workers) == (listings.PER_PAGE + 2, 2)
 
@@ -102,17 +138,11 @@ def test_progress_is_a_running_total_that_leaves_out_what_was_undone(context):
     assert series.progress(context, project).points == ((0, 2), (1200, 3))
 
 
-def test_the_forecast_is_there_before_any_budget_and_knows_when_it_lags(context):
+def test_the_forecast_is_there_before_any_budget(context):
     project = ready_project(context, budget=0)
     forecast = series.forecast(context, project)
     assert forecast.errors_for(forecast.seconds_for(0.5)) == pytest.approx(forecast.most_errors / 2)
     assert forecast.errors_for(10**9) == forecast.most_errors > 0
-
-    projects.update(context, project.id, 600)
-    running.run_pending(context, project.id)
-    assert not series.forecast_lags(context, fresh(context, project))
-    work_batch(context, joined(context, project))
-    assert series.forecast_lags(context, fresh(context, project))
 
 
 def test_the_pages_of_a_transcript_add_up_to_it(context):

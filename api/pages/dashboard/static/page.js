@@ -3,13 +3,15 @@
 //   data-ask, data-loses  a question to confirm first, and what would be lost
 //   data-done             what to say afterwards
 //   data-then             where to go afterwards; ID stands for the id in the reply
+// A checkbox with data-opposite sends false when ticked, and a field with data-percent sends a fraction.
 
 import { call, sendFile } from "./api.js";
 import { attempt, confirmed, on, showPersonalLink, toast } from "./feedback.js";
 import { refresh } from "./live.js";
 
 function valueOf(field) {
-  if (field.type === "checkbox") return field.checked;
+  if (field.type === "checkbox") return "opposite" in field.dataset ? !field.checked : field.checked;
+  if ("percent" in field.dataset) return Number(`${field.valueAsNumber.toFixed(6)}e-2`);
   if (field.type === "number") return field.valueAsNumber;
   // Text that is empty or the default is stored as null, so that it follows the default.
   const usual = field.dataset.default;

@@ -26,7 +26,9 @@ export class Listening {
 
   async begin(segment, upcoming) {
     this.#segment = segment;
+    // Until the sound has begun, other clips would only compete with it.
     await this.#load(false);
+    if (this.#segment !== segment) return;
     try {
       const ahead = upcoming.slice(0, CLIPS_AHEAD).filter((next) => next.clip_url);
       for (const [index, next] of ahead.entries()) {
@@ -88,7 +90,7 @@ export class Listening {
       if (turn !== this.#turn) return;
       this.#player.load(url, wide ? segment.wide_clip_start : segment.clip_start);
       this.#loaded = true;
-      this.replay();
+      return this.replay();
     } catch (error) {
       say(`The clip could not be loaded: ${error.message}`);
     } finally {

@@ -36,25 +36,30 @@ export class Shift {
   async run() {
     const tabs = new BroadcastChannel(`earmark:${this.#workerId}`);
     tabs.onmessage = () => desk.leave("elsewhere");
+    let carried = null;
     for (;;) {
-      const [offer, standing] = await this.#nextOffer();
-      if (offer.status === "done") return show(offer.reason);
+      const [offer, standing] = await this.#nextOffer(carried);
+      carried = null;
+      // The screen called "stopped" is for a worker who has chosen to stop.
+      if (offer.status === "done") return show(offer.reason === "stopped" ? "no-more" : offer.reason);
       if (this.#batch && this.#batch.offer.id !== offer.id) {
         tell("Your last batch is no longer open, so here is a new one.");
       }
       tabs.postMessage("working");
       this.#batch = new Batch(this.#workerId, offer);
       const why = await this.#workThrough(this.#batch, standing);
-      if (why === "end") await this.#giveBack();
+      if (why === "end") carried = totals.after(standing, this.#batch, await this.#giveBack());
       else if (why !== "lost") await this.#rest(why);
     }
   }
 
-  /** Work, or the final word that there is none. */
-  async #nextOffer() {
+  /** Work, or the final word that there is none. With `carried` totals, work does not wait for the server's. */
+  async #nextOffer(carried) {
     for (let looks = 0; ; looks += 1) {
       await this.#outbox.flush();
-      const [offer, standing] = await Promise.all([api.lease(), this.standing()]);
+      const offer = await api.lease();
+      if (offer.status === "work" && carried && looks === 0) return [offer, carried];
+      const standing = await this.standing();
       const paused = offer.reason === "paused";
       if (offer.status === "wait" && looks < QUICK_LOOKS_MS.length) {
         await api.sleep(QUICK_LOOKS_MS[looks]);
@@ -65,7 +70,7 @@ export class Shift {
       } else if (offer.status === "work" && looks > QUICK_LOOKS_MS.length) {
         // The worker may have walked away, and by the time they answer the lease may be gone.
         await ask("ready");
-        looks = -1;
+        [looks, carried] = [-1, null];
       } else {
         return [offer, standing];
       }
@@ -127,7 +132,8 @@ export class Shift {
 
   async #giveBack() {
     await this.#outbox.flush();
-    await api.giveBack(this.#batch.offer.id);
+    const returned = await api.giveBack(this.#batch.offer.id);
     this.#batch = null;
+    return returned;
   }
 }

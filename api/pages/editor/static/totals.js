@@ -33,6 +33,14 @@ export function showEarnings({ earnings }) {
   for (const summary of document.querySelectorAll(".summary")) summary.textContent = earned;
 }
 
+/** The answers and time worked once a batch has been `returned`, given those from when it was fetched. */
+export function after(standing, batch, returned) {
+  return {
+    answers: standing.answers - batch.answeredAtFirst + batch.answered,
+    earnings: { seconds: standing.earnings.seconds - batch.offer.paid_seconds + returned.paid_seconds },
+  };
+}
+
 /** `standing` is from when the batch was fetched. */
 export function showBatch(standing, batch) {
   const { reserved_seconds: reserved, paid_seconds: paid } = batch.offer;
