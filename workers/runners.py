@@ -1,6 +1,8 @@
 """Job runners and the sweep, as threads of the process that starts them."""
 
+import ctypes
 import logging
+import platform
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +16,7 @@ from workers import tasks
 
 SWEEP_SECONDS = 2.0
 STOP_SECONDS = 3.0
+M_ARENA_MAX = -8
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +24,9 @@ log = logging.getLogger(__name__)
 @contextmanager
 def started(context: Context, redis_url: str | None, queues: Iterable[str]) -> Iterator[None]:
     """Run the sweep, and a runner for each queue, so that a slow job never stands in front of a plan."""
+    if platform.libc_ver()[0] == "glibc":
+        # By default each thread keeps the memory that it has freed, which on a large archive adds 200 MB.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     queues = list(queues)
     if queues:
         replanning.warm_up()
@@ -40,7 +46,9 @@ def started(context: Context, redis_url: str | None, queues: Iterable[str]) -> I
         # A job that is cut short is found again by the sweep.
         stopping.set()
         state.should_stop = 0
+        # Some libraries abort if the interpreter ends while a thread is inside them.
         threads[0].join(STOP_SECONDS)
+        running.stop(context, STOP_SECONDS)
 
 
 def _runner(context: Context, redis_url: str | None, queue: str) -> WorkController:

@@ -86,10 +86,10 @@ def _look_up_all(
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _candidates(
-    words: NDArray[np.int64],
+    words: NDArray[np.int8],
     start: NDArray[np.float64],
     end: NDArray[np.float64],
-    errors: NDArray[np.float64],
+    errors: NDArray[np.floating],
     joins: NDArray[np.bool_],
     grid: Grid,
     longest_seconds: float,

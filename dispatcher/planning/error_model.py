@@ -24,9 +24,10 @@ GAP, WORD = 0, 1
 WORDS_PER_SECOND = 3
 LONGEST_MISSED_SECONDS = 10
 RARE_BELOW_ZIPF = 4.0
+FEATURE_STEP = 1 / 32
 
 # How far, in log odds, a project is expected to differ from the priors.
-LEVEL_SCATTER, SLOPE_SCATTER, WEIGHT_SCATTER = 0.8, 0.2, 0.1
+LEVEL_SCATTER, SLOPE_SCATTER, WEIGHT_SCATTER = 0.55, 0.15, 0.1
 EFFECT_SCATTER = {
     "word": 0.7,
     "rare word": 2.0,
@@ -48,8 +49,8 @@ Floats = NDArray[np.float64]
 class Described:
     """What the model needs of one recording."""
 
-    features: NDArray[np.float16]
-    """A row per word, and one for the last gap."""
+    features: NDArray[np.int8]
+    """A row per word, and one for the last gap. In steps of FEATURE_STEP, as they are most of a project's memory."""
     prior_score: NDArray[np.float32]
     room: NDArray[np.float32]
     key: NDArray[np.int64]
@@ -98,7 +99,7 @@ def describe(words: Words, number: int = 0) -> Described:
     rows = np.array(list(table.values()), np.float32).T
     scores = rows @ np.array([priors[name] for name in table], np.float32) + np.array(priors["level"], np.float32)
     return Described(
-        features=rows.astype(np.float16, order="C"),
+        features=np.rint(rows / FEATURE_STEP).clip(-127, 127).astype(np.int8, order="C"),
         prior_score=scores.ravel()[:-1],
         room=room_in(words.slot_seconds),
         key=np.pad(words.key, 1),
@@ -145,7 +146,7 @@ def predict(recording: Described, learned: Learned | None) -> NDArray[np.float32
     if learned is None:
         return recording.prior_errors()
     weights, slots = learned.weights.astype(np.float32), np.arange(len(recording.room))
-    score = (recording.features.astype(np.float32) @ weights[:, 2:].T + weights[:, 0]).ravel()[:-1]
+    score = (recording.features.astype(np.float32) @ (FEATURE_STEP * weights[:, 2:].T) + weights[:, 0]).ravel()[:-1]
     score += recording.prior_score + weights[slots % 2, 1] * _centred(recording.prior_score)
     score += learned.effects[_groups(recording, slots)].sum(axis=0)
     return recording.room * expit(score)
@@ -166,7 +167,9 @@ def _centred(prior_score: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def _design(recording: Described, slots: NDArray[np.intp]) -> NDArray[np.float32]:
     level = np.ones(len(slots), np.float32)
-    return np.column_stack((level, _centred(recording.prior_score[slots]), recording.features[slots // 2]))
+    return np.column_stack(
+        (level, _centred(recording.prior_score[slots]), recording.features[slots // 2] * np.float32(FEATURE_STEP))
+    )
 
 
 def _groups(recording: Described, slots: NDArray[np.intp]) -> NDArray[np.int64]:

@@ -54,12 +54,12 @@ class Pieces:
     end_slot: NDArray[np.int64]
     start: NDArray[np.float64]
     end: NDArray[np.float64]
-    words: NDArray[np.int64]
+    words: NDArray[np.int8]
     """1 for a word and 0 for a pause."""
-    errors: NDArray[np.float64]
-    gain: NDArray[np.float64]
+    errors: NDArray[np.floating]
+    gain: NDArray[np.floating]
     """The errors that are expected to go, net, if it is bought."""
-    priority: NDArray[np.float64]
+    priority: NDArray[np.float32]
     """What one of its errors is worth."""
     joins: NDArray[np.bool_]
     """Whether it may share a segment with the piece before it."""
@@ -101,10 +101,15 @@ class Pieces:
 
     @property
     def utility(self) -> NDArray[np.float64]:
-        return self.gain * self.priority
+        return np.multiply(self.gain, self.priority, dtype=np.float64)
 
     def at_slot(self, offset: int) -> Self:
         return replace(self, first_slot=self.first_slot + offset, end_slot=self.end_slot + offset)
+
+    def runs(self, also_cut_at: NDArray[np.bool_] | bool = False) -> Segments:
+        """Segments that are as long as they can be."""
+        edges = np.append(np.flatnonzero(~self.joins | also_cut_at), len(self))
+        return self.segments(edges[:-1], edges[1:])
 
     def segments(self, first: NDArray[np.integer], end: NDArray[np.integer]) -> Segments:
         """Describe half-open ranges of pieces. Their `predicted_seconds` are left at zero."""
@@ -161,10 +166,10 @@ def cut_pieces(
         end_slot=end_slot,
         start=slot_start[first_slot],
         end=slot_end[end_slot - 1],
-        words=words,
-        errors=np.zeros(len(words)),
-        gain=np.zeros(len(words)),
-        priority=np.full(len(words), float(priority)),
+        words=words.astype(np.int8),
+        errors=np.zeros(len(words), np.float32),
+        gain=np.zeros(len(words), np.float32),
+        priority=np.full(len(words), priority, np.float32),
         joins=np.append(False, voice[1:] == voice[:-1]),
         required=np.zeros(len(words), bool),
     )

@@ -8,10 +8,11 @@ for coming in runs.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import gammaincinv
 
 from dispatcher.planning import costs
-from dispatcher.planning.pieces import Pieces, Purpose, Segments
+from dispatcher.planning.pieces import Pieces, Purpose, Segments, indices_between
 
 COVERAGE = 0.9
 SAMPLE_PIECES = 14
@@ -19,7 +20,7 @@ SAMPLE_AUDIO_SECONDS = 15
 SAMPLES_PLANNED = 300
 ERRORS_PER_RUN = 2.5
 # The model's relative error about unchecked words: with no answers, and with very many.
-UNTAUGHT_SCATTER, TAUGHT_SCATTER = 0.7, 0.2
+UNTAUGHT_SCATTER, TAUGHT_SCATTER = 0.6, 0.13
 ERRORS_TO_LEARN = 15
 
 
@@ -42,13 +43,12 @@ def estimate(expected: float, errors_seen: float, sample_expected: float, sample
     return Remaining(mean, float(low), float(high))
 
 
-def samples(pieces: Pieces, grid: costs.Grid, random: np.random.Generator) -> Segments:
-    """Short segments at random places, in random order."""
-    # The open pieces are tiled first, so that every word is as likely as any other to be in a sample.
-    index = np.arange(len(pieces))
-    in_run = index - np.maximum.accumulate(np.where(pieces.joins, 0, index))
-    first = np.flatnonzero(in_run % SAMPLE_PIECES == 0)
-    chosen = random.permutation(len(first))[:SAMPLES_PLANNED]
-    segments = pieces.segments(first[chosen], np.append(first[1:], len(pieces))[chosen])
+def samples(pieces: Pieces, closed: NDArray[np.bool_], grid: costs.Grid, random: np.random.Generator) -> Segments:
+    """Short segments at random places outside the `closed` slots, in random order."""
+    # From a tiling, so that every open word is as likely as any other to be in one.
+    first = np.sort(random.permutation(np.arange(0, len(pieces), SAMPLE_PIECES))[:SAMPLES_PLANNED])
+    some = pieces.at(indices_between(first, np.minimum(first + SAMPLE_PIECES, len(pieces)))).outside(closed)
+    some = some.where(~some.required)
+    segments = random.permutation(some.runs(np.isin(some.first_slot, pieces.first_slot[first])))
     segments["predicted_seconds"], segments["purpose"] = costs.predict(grid, segments), Purpose.SAMPLE
     return segments[segments["end"] - segments["start"] <= SAMPLE_AUDIO_SECONDS]

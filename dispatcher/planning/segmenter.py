@@ -35,7 +35,7 @@ class Selection:
         return cls(first, end, running_utility[end] - running_utility[first], seconds)
 
 
-def at_price(utility: Floats, candidates: Candidates, price: float) -> Selection:
+def at_price(utility: NDArray[np.floating], candidates: Candidates, price: float) -> Selection:
     """The segments with the most utility - price × seconds: SEGMENTDP(λ)."""
     running = running_total(utility).astype(np.float64)
     return _at_price(running, candidates, price)

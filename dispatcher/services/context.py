@@ -30,6 +30,7 @@ class Context:
     random: np.random.Generator = field(default_factory=np.random.default_rng)
     nudge: Callable[[JobRef], None] | None = None
     """Told of each job once its row is committed. Without it, the caller runs the rows inline."""
+    stopping: bool = False
 
     @classmethod
     def open(cls, data: Path, database_url: str | None = None, *, durable: bool = True) -> Self:

@@ -13,7 +13,7 @@ from dispatcher.store.tables import Draft, Project, Recording
 from dispatcher.transcripts import codec
 from dispatcher.transcripts.transcript import Transcript
 
-CACHED_WORDS = 2_000_000
+CACHED_WORDS = 500_000
 CACHED_PROJECTS = 64
 
 

@@ -8,7 +8,7 @@ from cachetools import LRUCache, cached
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from dispatcher.planning import batching, cost_model, plans, remaining, shortlist
+from dispatcher.planning import batching, cost_model, deep, plans, remaining, shortlist
 from dispatcher.planning.costs import PRIOR
 from dispatcher.planning.pieces import NO_SEGMENTS, Pieces, concatenate, cut_pieces
 from dispatcher.planning.shortlist import Archive
@@ -34,17 +34,17 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
         pieces, taken = _all_pieces(session, seen), claims.taken(session, seen)
         answered = timings(session, (Worker.project_id == project_id) & Worker.standing.not_in(STOPPED))
     grid = cost_model.expected_seconds(answered, PRIOR.grid())
-    segments, samples, curve = NO_SEGMENTS, NO_SEGMENTS, []
+    segments = samples = NO_SEGMENTS
+    curve: deep.Curve = []
     for first, end in assessment.reopen.values():
         # Should these be taken for another reason too, leasing will skip them.
         taken[first:end] = False
-    if pieces and (pieces := pieces.with_errors(survey.removable).outside(taken)):
-        pieces = pieces.as_mended_by(*assessment.typical_skill)
-        segments = plans.plan(pieces, grid, _budget(seen), GRACE_SECONDS)[:DEEP_PLAN_SEGMENTS]
-        samples = remaining.samples(pieces.where(~pieces.required).outside(survey.heard), grid, context.random)
-        curve = plans.budget_curve(pieces, grid, GRACE_SECONDS)
+    if pieces:
+        pieces = pieces.with_errors(survey.removable)
+        segments, curve = deep.plan(pieces, taken, grid, assessment.typical_skill, _budget(seen), GRACE_SECONDS)
+        samples = remaining.samples(pieces, taken[: seen.slots] | survey.heard, grid, context.random)
     scores = {name: getattr(survey, name) for name in ("prior", "doubt", "removable", "heard")}
-    arrays = plan_store.packed(segments=segments, samples=samples, grid=grid, **scores)
+    arrays = plan_store.packed(segments=segments[:DEEP_PLAN_SEGMENTS], samples=samples, grid=grid, **scores)
     words = sum(recording.words for recording in recordings)
 
     with context.locked(project_id) as (session, project):
@@ -75,10 +75,10 @@ def plan_worker(context: Context, worker_id: str, version: int) -> None:
     segments = NO_SEGMENTS
     with context.read() as session:
         worker = existing(session, Worker, worker_id)
-        deep = session.get(Plan, worker.project_id)
+        behind = session.get(Plan, worker.project_id)
         seen = existing(session, Project, worker.project_id)
-        if deep and not worker.stopped and (archive := _archive(session, seen, deep)):
-            shared, taken = plan_store.arrays_of(session, deep), claims.closed_to(session, seen, worker_id)
+        if behind and not worker.stopped and (archive := _archive(session, seen, behind)):
+            shared, taken = plan_store.arrays_of(session, behind), claims.closed_to(session, seen, worker_id)
             grid = cost_model.expected_seconds(timings(session, Answer.worker_id == worker_id), shared["grid"])
             free = batching.still_free(shared["segments"], taken)
             record = records.of(seen, worker)
@@ -92,7 +92,7 @@ def plan_worker(context: Context, worker_id: str, version: int) -> None:
             worker_id,
             version,
             arrays=arrays,
-            generation=deep.generation if deep else 0,
+            generation=behind.generation if behind else 0,
             claims_version=seen.claims_version,
             answers=worker.answers,
         )
@@ -159,11 +159,11 @@ def _all_pieces(session: Session, project: Project) -> Pieces | None:
 
 @cached(
     LRUCache(CACHED_PIECES, _size),
-    key=lambda _, project, deep: (project.id, project.generation, deep.version),
+    key=lambda _, project, behind: (project.id, project.generation, behind.version),
     lock=threading.Lock(),
 )
-def _archive(session: Session, project: Project, deep: Plan) -> Archive | None:
-    pieces, removable = _all_pieces(session, project), plan_store.arrays_of(session, deep)["removable"]
+def _archive(session: Session, project: Project, behind: Plan) -> Archive | None:
+    pieces, removable = _all_pieces(session, project), plan_store.arrays_of(session, behind)["removable"]
     if pieces and pieces.end_slot[-1] > len(removable):
         # A recording that is newer than the deep plan waits for the next one.
         pieces = pieces.where(pieces.end_slot <= len(removable))

@@ -1,6 +1,7 @@
 """Running jobs: each at most once at a time, again if asked meanwhile, and again after a crash."""
 
 import logging
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -27,6 +28,8 @@ _running_here: set[JobRef] = set()
 
 def run(context: Context, job: JobRef) -> bool:
     """Run a job if it is pending and nobody else has it, and say whether it ran. Safe to call twice."""
+    if context.stopping:
+        return False
     now = context.clock()
     with context.write() as session:
         version = session.scalar(
@@ -52,6 +55,14 @@ def run_pending(context: Context, project_id: str) -> None:
     """Run a project's jobs inline until none is left to take. For the command line and the simulator."""
     while sum(run(context, job) for job in sorted(pending_of(context, project_id))):
         pass
+
+
+def stop(context: Context, wait_seconds: float) -> None:
+    """Start no more jobs, and give those under way a moment to end."""
+    context.stopping = True
+    deadline = time.monotonic() + wait_seconds
+    while _running_here and time.monotonic() < deadline:
+        time.sleep(0.02)
 
 
 def sweep(context: Context) -> None:

@@ -35,8 +35,7 @@ class Blocks:
         pieces = _paper_pieces(stage)
         words_before = running_total(pieces.words)[:-1]
         words_in_run = words_before - np.maximum.accumulate(np.where(pieces.joins, 0, words_before))
-        first = np.flatnonzero(~pieces.joins | (np.diff(words_in_run // BLOCK_WORDS, prepend=0) > 0))
-        blocks = pieces.segments(first, np.append(first[1:], len(pieces)))
+        blocks = pieces.runs(np.diff(words_in_run // BLOCK_WORDS, prepend=0) > 0)
         blocks["predicted_seconds"] = costs.predict(PRIOR.grid(), blocks)
         if self.by_confidence:
             blocks = blocks[np.argsort(-blocks["expected_errors"], kind="stable")]

@@ -56,14 +56,16 @@ class Stage:
             self.now, index = heapq.heappop(waking)
             if (seconds := next(shifts[index], None)) is not None:
                 heapq.heappush(waking, (self.now + seconds, index))
-        self._score()
+        self.score()
 
-    def _score(self) -> None:
+    def score(self) -> int:
+        """The errors removed so far, net."""
         left = sum(
             self.references[recording.name].errors(corrections.transcript(self.context, recording))
             for recording in recordings.every(self.context, self.project_id)
         )
         self.curve.append((self.project().spent_seconds, self._drafted - left))
+        return self._drafted - left
 
     def _seat(self, worker: Worker, planner: Planner, newcomers: Iterator[Person]) -> Iterator[float]:
         while (yield from self._shift(worker, self.cast[worker], planner)) and (person := next(newcomers, None)):
@@ -95,5 +97,5 @@ class Stage:
                 answers.submit(self.context, worker, segment.id, text, seconds)
             batches.give_back(self.context, worker, offer.batch.id)
             if self.project().spent_seconds >= self.curve[-1][0] + self.checkpoint_seconds:
-                self._score()
+                self.score()
         return False

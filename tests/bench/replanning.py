@@ -23,8 +23,11 @@ def over_http(words, budget_seconds):
     random, waits, answered = np.random.default_rng(0), [], []
     with tempfile.TemporaryDirectory() as data, servers.earmark(data) as api:
         settings = {"budget_seconds": budget_seconds, "external_audio": True, "trust_reported_time": True}
+        # This worker does not listen, and with quality checks would soon be given no more.
+        settings["quality_checks"] = False
         project = api.post("/projects", json={"name": "bench", "batch_seconds": 60, **settings}).json()
-        api.post(f"/projects/{project['id']}/recordings", files={"draft": b"".join(earnings_ctm(words))})
+        for file in earnings_ctm(words):
+            api.post(f"/projects/{project['id']}/recordings", files={"draft": file})
         servers.settled(api, project["id"])
         me = servers.bearer(api.post(f"/join/{project['join_code']}", json={"external_id": "w"}).json()["token"])
 
@@ -56,7 +59,7 @@ def papers_recipe(words, budget_seconds, answered):
     pieces.joins[1:] = True
     candidates = costs.candidates(pieces, costs.PRIOR.grid())
     every = pieces.segments(*ilp.ranges(candidates))
-    features = np.column_stack((every["words"], every["end"] - every["start"], every["confidence"]))
+    features = np.column_stack((every["words"], every["end"] - every["start"], every["expected_errors"]))
     x, seconds = answered[:ANSWERS, :3], answered[:ANSWERS, 3:]
 
     def replan():
@@ -65,7 +68,7 @@ def papers_recipe(words, budget_seconds, answered):
         )
         predicted = (2 + every["words"]) * np.exp(model.predict(features)[0][:, 0])
         segmenter.within_budget(
-            pieces.doubt, costs.Candidates(candidates.offset, predicted.astype("f4")), budget_seconds
+            pieces.errors, costs.Candidates(candidates.offset, predicted.astype("f4")), budget_seconds
         )
 
     with threadpool_limits(1):

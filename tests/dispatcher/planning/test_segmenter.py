@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dispatcher.planning import costs, plans, segmenter
+from dispatcher.planning import costs, deep, plans, segmenter
 from dispatcher.planning.costs import PRIOR, Prior
 from dispatcher.planning.pieces import MAX_AUDIO_SECONDS, MAX_WORDS, concatenate, cut_pieces
 from dispatcher.services import preview
@@ -117,9 +117,12 @@ def test_a_pause_among_sure_words_can_be_bought_alone():
     assert (plan["start"][0], plan["end"][0]) == pytest.approx((0.6, 3.6))
 
 
-def test_the_budget_curve_agrees_with_plans():
-    pieces = preview.pieces_of(reading.read(ctm(words=3000), "talk.ctm")[0])
-    curve = np.array(plans.budget_curve(pieces, PRIOR.grid()))
-    assert curve[-1, 1] == pytest.approx(pieces.errors.sum(), abs=0.1)
+@pytest.mark.parametrize("chunk", [100_000, 700])
+def test_the_deep_plan_and_its_curve_agree_with_the_full_search(monkeypatch, chunk):
+    monkeypatch.setattr(deep, "CHUNK_PIECES", chunk)
+    pieces = preview.pieces_of(reading.read(ctm(words=5000), "talk.ctm")[0])
+    segments, curve = deep.plan(pieces, np.zeros(10_001, bool), PRIOR.grid(), (1, 0), 1200)
     planned = plans.plan(pieces, PRIOR.grid(), 1200)["expected_errors"].sum()
-    assert np.interp(1200, *curve.T) == pytest.approx(planned, rel=0.03)
+    assert curve[-1][1] == pytest.approx(pieces.errors.sum(), abs=0.2)
+    assert np.interp(1200, *np.transpose(curve)) == pytest.approx(planned, rel=0.03)
+    assert segments["expected_errors"].sum() == pytest.approx(planned, rel=0.02)

@@ -73,7 +73,7 @@ def test_a_new_recording_reaches_workers_who_already_have_a_plan(context):
     recordings.add(context, project.id, upload("hopeless.ctm", hopeless.encode()))
     running.run_pending(context, project.id)
     for worker in (present, away):
-        assert batches.lease(context, worker).segments[1].recording.name == "hopeless"
+        assert "hopeless" in {shown.recording.name for shown in batches.lease(context, worker).segments}
 
 
 def test_a_slow_starter_soon_gets_longer_segments_than_a_slow_typist(context):
