@@ -157,8 +157,6 @@ def _close(session: Session, project: Project, worker: Worker, batch: Batch, sta
     jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
     if state == BatchState.EXPIRED:
         jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
-    else:
-        jobs.learn_if_due(session, project, now)
 
 
 def _renew_plans(session: Session, project: Project, worker: Worker, offer: offers.Offer, now: float) -> None:

@@ -6,7 +6,7 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from dispatcher.services.context import ASKED_JOBS, Context, JobRef
-from dispatcher.store.tables import Batch, BatchState, Job, JobKind, Plan, Project, Worker
+from dispatcher.store.tables import Batch, BatchState, Job, JobKind, Project, Worker
 
 OVERDUE_SECONDS = 10
 ACTIVE_WORKER_SECONDS = 900
@@ -45,8 +45,10 @@ def replan_workers(session: Session, project: Project, now: float, everybody: bo
 
 def learn_if_due(session: Session, project: Project, now: float) -> None:
     """Fit the project's models again once there are enough new answers to be worth a pass over the archive."""
-    fitted = session.scalar(select(Plan.answers).where(Plan.owner_id == project.id)) or 0
-    if project.answers - fitted >= max(1, NEW_ANSWERS_SHARE * fitted, project.slots // SLOTS_PER_NEW_ANSWER):
+    if project.answers >= project.learn_at:
+        project.learn_at = project.answers + max(
+            1, int(NEW_ANSWERS_SHARE * project.answers), project.slots // SLOTS_PER_NEW_ANSWER
+        )
         ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
 
 

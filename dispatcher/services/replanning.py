@@ -96,6 +96,8 @@ def plan_worker(context: Context, worker_id: str, version: int) -> None:
             claims_version=seen.claims_version,
             answers=worker.answers,
         )
+        # Only now, so that the fit does not compete with this plan for the processor.
+        jobs.learn_if_due(session, project, context.clock())
 
 
 def timings(session: Session, whose: ColumnElement[bool]) -> cost_model.Timings:

@@ -74,6 +74,8 @@ class Project(Base):
     """Rises with every event that outdates all plans."""
     claims_version: Mapped[Count]
     answers: Mapped[Count]
+    learn_at: Mapped[int] = mapped_column(default=1)
+    """The number of answers at which its models are next fitted."""
 
     target_error_rate: Mapped[float | None]
     error_rate: Mapped[float | None]

@@ -48,6 +48,7 @@ def upgrade() -> None:
         sa.Column("generation", sa.BigInteger(), nullable=False),
         sa.Column("claims_version", sa.BigInteger(), nullable=False),
         sa.Column("answers", sa.BigInteger(), nullable=False),
+        sa.Column("learn_at", sa.BigInteger(), nullable=False),
         sa.Column("target_error_rate", sa.Double(), nullable=True),
         sa.Column("error_rate", sa.Double(), nullable=True),
         sa.Column("error_rate_low", sa.Double(), nullable=True),
