@@ -9,7 +9,8 @@ import numpy as np
 from sqlalchemy import insert, text
 
 from api.pages.dashboard import drawing
-from dispatcher.services import access, projects, recordings, running
+from dispatcher.quality import evidence
+from dispatcher.services import access, corrections, projects, recordings, running
 from dispatcher.services.context import Context
 from dispatcher.services.overview import series
 from dispatcher.store.columns import new_id
@@ -36,7 +37,8 @@ def build(context, name, lengths, crowd_size):
     running.run_pending(context, project.id)
     crowd = [new_id() for _ in range(crowd_size)]
     count = write_answers(context, project, added, crowd)
-    print(f"{name}: {len(added):,} recordings, {crowd_size:,} workers, {count:,} answers")
+    held = corrections.review_queue(context, fresh(context, project)).total
+    print(f"{name}: {len(added):,} recordings, {crowd_size:,} workers, {count:,} answers, {held:,} changes held back")
     return fresh(context, project), added[0], crowd[0]
 
 
@@ -49,6 +51,8 @@ def write_answers(context, project, added, crowd):
     returned = {"state": "returned", "seconds": 150, "reservation_ms": 0, "expires_at": began}
     unused = dict.fromkeys(("position", "context_first_word", "context_end_word", "start", "end"), 0)
     unused |= dict.fromkeys(("clip_start", "clip_end", "expected_errors"), 0)
+    doubt = dict.fromkeys(("doubt", "prior_doubt"), np.full(11, 0.1))
+    findings = {"slot_errors": np.zeros(11), "evidence": evidence.empty()}
     segments, answers, changes = [], [], []
     for index, place in enumerate(random.permutation(len(places))):
         (recording_id, word), worker_id = places[place], crowd[index % len(crowd)]
@@ -56,9 +60,11 @@ def write_answers(context, project, added, crowd):
         made, predicted = {"text": "fixed", "created_at": began + index}, random.uniform(3, 20)
         segment = {"id": new_id(), "batch_id": worker_id, "reason": "planned", "predicted_seconds": predicted}
         took_ms = int(1000 * predicted * random.lognormal(0, 0.4))
-        segments.append(segment | slots | unused | {"text": "draft"})
-        answers.append(made | {"segment_id": segment["id"], "worker_id": worker_id, "reported_ms": took_ms})
-        changes.append(made | slots | {"end_slot": 2 * word + 2, "source": "worker"})
+        segments.append(segment | slots | unused | doubt | {"text": "draft"})
+        answers.append(made | findings | {"segment_id": segment["id"], "worker_id": worker_id, "reported_ms": took_ms})
+        changes.append(
+            made | slots | {"end_slot": 2 * word + 2, "source": "worker", "errors": 1, "doubt": random.beta(1, 2)}
+        )
     each = {"answers": len(places) // len(crowd), "seen_at": began}
     with context.write() as session:
         session.execute(insert(Worker), [own | each | {"id": key, "external_id": key} for key in crowd])
@@ -81,6 +87,7 @@ def paths(project, recording, worker_id):
         "recordings, searched": f"/projects/{project.id}/recordings?q=talk2",
         "workers, last page": f"/projects/{project.id}/workers?page=40",
         "one worker": f"/workers/{worker_id}",
+        "review queue": f"/projects/{project.id}/review",
         "transcript": f"/recordings/{recording.id}?at=18000",
     }
 

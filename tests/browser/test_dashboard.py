@@ -7,6 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.editing import Editor
 from tests.cast import ctm, wav
 from tests.servers import ADMIN_TOKEN, bearer, settled
 
@@ -27,7 +28,7 @@ def page(page, api):
 
 def new_project(api, words=200, audio=False, **settings):
     """A project with one recording, `talk`. Gives both."""
-    settings = {"name": "Talks", "budget_seconds": 3600, "external_audio": True} | settings
+    settings = {"name": "Talks", "budget_seconds": 3600, "external_audio": True, "quality_checks": False} | settings
     project = api.post("/projects", json={"trust_reported_time": True} | settings).json()
     files = {"draft": ("talk.ctm", ctm(words=words))} | ({"audio": ("talk.wav", wav(words / 2))} if audio else {})
     [recording] = api.post(f"/projects/{project['id']}/recordings", files=files).json()["recordings"]
@@ -51,6 +52,15 @@ def correct_one(api, headers, text="zebra"):
     answer = {"text": " ".join([text, *segment["text"].split()[1:]]), "seconds": 6}
     api.put(f"/segments/{segment['id']}/answer", json=answer, headers=headers).raise_for_status()
     return segment
+
+
+def propose_unlikely(api, headers):
+    """Three changes, to grey words that nothing casts doubt on."""
+    segment = next(s for s in offer(api, headers)["segments"] if len(s["after"].split()) == 8)
+    after = segment["after"].split()
+    after[2:7:2] = "zebra", "quagga", "okapi"
+    answer = {"text": segment["text"], "after": " ".join(after), "seconds": 6}
+    api.put(f"/segments/{segment['id']}/answer", json=answer, headers=headers).raise_for_status()
 
 
 def transcript(api, recording):
@@ -110,6 +120,7 @@ def test_from_upload_to_download(page, api, shared_data, tmp_path):
             shutil.copy(path, tmp_path)
     page.get_by_label("Name", exact=True).fill("Audiobooks")
     page.get_by_label("Hourly rate").fill("30")
+    page.get_by_label("In-house staff").check()
     press(page, "Create project")
     page.wait_for_url("**/recordings")
     project_id = page.url.split("/")[-2]
@@ -134,7 +145,7 @@ def test_from_upload_to_download(page, api, shared_data, tmp_path):
         press(page, "Copy")
     segment = correct_one(api, worker(api, {"join_url": page.evaluate("navigator.clipboard.readText()")}))
     expect(page.locator("#workers")).to_contain_text("first")
-    expect(page.locator("#progress")).to_contain_text("1 correction in")
+    expect(page.locator("#progress")).to_contain_text("1 change in")
     expect(page.locator("#timings img")).to_be_visible()
 
     page.get_by_role("link", name=segment["recording"]).click()
@@ -165,6 +176,117 @@ def test_from_upload_to_download(page, api, shared_data, tmp_path):
         assert set(archive.namelist()) >= each | {"changes.csv", "manifest.jsonl"}
         text = archive.read(f"{segment['recording']}.txt").decode()
     assert "zebra" in text and "quagga" not in text
+
+
+def test_an_audiobook_goes_from_upload_through_the_editor_to_download_by_the_pages_alone(page, browser, shared_data):
+    book = shared_data / "audiobooks" / BOOKS[0]
+    page.get_by_label("Name", exact=True).fill("One book")
+    page.get_by_label("In-house staff").check()
+    press(page, "Create project")
+    page.get_by_label("Choose files").set_input_files([book.with_suffix(".json"), book.with_suffix(".opus")])
+    expect(page.locator("#recordings .badge")).to_have_text("Ready")
+    tab(page, "Overview")
+    page.get_by_label("Amount of work").fill("10")
+    with saying(page, "Budget saved"):
+        press(page, "Save budget")
+    expect(page.locator("#forecast")).not_to_contain_text("being brought up to date")
+
+    added = ["zebra", "quagga", "okapi"]
+    with browser.new_context() as profile:
+        editor = Editor(profile.new_page()).start(page.get_by_label("Open join link").input_value())
+        for word in added:
+            editor.press("ControlOrMeta+End")
+            editor.type(f" {word}")
+            editor.hear("Enter")
+        for key in ("Escape", "Tab", "Enter"):
+            editor.press(key)
+        editor.sees("Stopped for now")
+
+    page.get_by_role("link", name=BOOKS[0]).click()
+    page.get_by_text("Download", exact=True).click()
+    words = re.findall(r"\w+", downloaded(page, "Download file").read_text().lower())
+    assert sorted(word for word in words if word in added) == sorted(added)
+
+
+def test_a_target_is_typed_as_a_percentage_and_can_be_cleared(page, api):
+    project, _ = new_project(api)
+    url = f"/projects/{project['id']}"
+    page.goto(api.site + url)
+    expect(page.locator("#error-rate")).to_contain_text("90% interval")
+    page.get_by_label("Target, in percent").fill("0.7")
+    with saying(page, "Target saved"):
+        page.keyboard.press("Enter")
+    assert api.get(url).json()["target_error_rate"] == 0.007
+    expect(page.get_by_label("Target, in percent")).to_have_value("0.7")
+    with saying(page, "Target cleared"):
+        press(page, "Clear target")
+    assert api.get(url).json()["target_error_rate"] is None
+    expect(page.get_by_label("Target, in percent")).to_be_empty()
+
+
+def test_a_new_project_checks_its_workers_unless_told_not_to(page, api):
+    page.get_by_label("Name", exact=True).fill("Strangers")
+    press(page, "Create project")
+    page.wait_for_url("**/recordings")
+    assert api.get(f"/projects/{page.url.split('/')[-2]}").json()["quality_checks"] is True
+
+
+def test_a_worker_is_trusted_stopped_reinstated_and_checked_again(page, api):
+    project, recording = new_project(api, quality_checks=True)
+    propose_unlikely(api, worker(api, project))
+    page.goto(f"{api.site}/projects/{project['id']}/workers")
+    page.get_by_role("link", name="first").click()
+    for button, badge, believed in [
+        ("Trust", "Trusted by you", True),
+        ("Stop", "Stopped by you", False),
+        ("Reinstate", "Reinstated", False),
+        ("Go back to checking", "Checked", False),
+    ]:
+        press(page, button)
+        expect(page.locator("h1 .badge")).to_have_text(badge)
+        assert ("zebra" in transcript(api, recording)) == believed
+
+
+def test_held_changes_are_heard_and_decided_by_keyboard_or_applied_in_the_transcript(page, api):
+    project, recording = new_project(api, audio=True, quality_checks=True)
+    propose_unlikely(api, worker(api, project))
+    page.goto(f"{api.site}/projects/{project['id']}/review")
+    cases, audio = page.locator(".case"), page.locator("audio")
+    expect(cases.first).to_contain_text(re.compile(r"By first ·\s+estimated chance of being right: \d+%"))
+    accepted, rejected, left = cases.locator("ins").all_text_contents()
+
+    expect(cases.first.get_by_role("button", name="Play")).to_be_focused()
+    audio.evaluate("audio => { window.times = []; audio.ontimeupdate = () => times.push(audio.currentTime) }")
+    page.keyboard.press("Space")
+    expect(audio).to_have_js_property("paused", False)
+    expect(audio).to_have_js_property("paused", True)
+    start, end = (float(cases.first.get_attribute(f"data-{edge}")) for edge in ("from", "to"))
+    heard = page.evaluate("times")
+    assert heard[0] >= start - 0.01 and end <= heard[-1] < audio.evaluate("audio => audio.duration")
+
+    for key in ("r", "ArrowUp", "a", "r", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator("[aria-pressed=true]")).to_have_text(["Accept", "Reject"])
+    assert_accessible(page)
+    page.keyboard.press("Enter")
+    expect(cases.locator("ins")).to_have_text([left])
+    assert {accepted, rejected, left} & set(transcript(api, recording).split()) == {accepted}
+
+    cases.get_by_role("link").click()
+    expect(page.locator(".changes .held")).to_contain_text(f"{left} by first, held back")
+    with saying(page, "Applied"):
+        press(page, "Apply")
+    assert left in transcript(api, recording)
+
+
+def test_a_decision_that_is_not_saved_says_so(page, api):
+    project, _ = new_project(api, quality_checks=True)
+    propose_unlikely(api, worker(api, project))
+    page.goto(f"{api.site}/projects/{project['id']}/review")
+    page.context.set_offline(True)
+    with saying(page, "not saved"):
+        press(page, "Accept")
+    expect(page.locator("[aria-pressed=true]")).to_have_count(0)
 
 
 def test_the_token_in_a_link_is_not_left_in_the_address(page, api):
@@ -433,13 +555,15 @@ def test_a_refresh_disturbs_nothing_and_stops_while_the_tab_is_hidden(page, api)
     expect(page.locator("#offline")).to_be_empty()
 
 
-@pytest.mark.parametrize("width", [1280, 360])
+@pytest.mark.parametrize("width", [1280, 1000, 360])
 def test_every_page_is_accessible_and_fits_the_screen(page, api, width):
-    project, recording = new_project(api, audio=True, name="Unbroken" * 20)
-    correct_one(api, worker(api, project, "w" * 100))
+    project, recording = new_project(api, audio=True, name="Unbroken" * 20, quality_checks=True, target_error_rate=0.01)
+    headers = worker(api, project, "w" * 100)
+    propose_unlikely(api, headers)
+    correct_one(api, headers)
     api.patch(f"/recordings/{recording['id']}", json={"withheld": [[1, 4]], "priority": 2})
     [person] = api.get(f"/projects/{project['id']}/workers").json()["workers"]
-    tabs = [f"/projects/{project['id']}{tab}" for tab in ("", "/recordings", "/workers", "/settings")]
+    tabs = [f"/projects/{project['id']}{tab}" for tab in ("", "/recordings", "/workers", "/review", "/settings")]
     page.set_viewport_size({"width": width, "height": 800})
 
     for path in ["/", "/nowhere", *tabs, f"/workers/{person['id']}", f"/recordings/{recording['id']}"]:

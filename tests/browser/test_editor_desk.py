@@ -55,7 +55,11 @@ def test_the_sound_keys_work_while_typing(api, page):
 
 def test_the_marks_follow_the_sound_and_the_edits(api, page):
     editor, _ = at_work(api, page, sample())
-    segment = editor.segments[0]
+    # A random sample may come first, and need have no doubtful word.
+    for segment in editor.segments:
+        if any(word["doubtful"] for word in segment["words"]):
+            break
+        editor.hear("Enter")
     words = [word for word in segment["words"] if word["part"] == "text"]
     doubtful = [word for word in words if word["doubtful"]]
     expect(marked(editor, "doubtful")).to_have_text([word["text"] for word in doubtful])

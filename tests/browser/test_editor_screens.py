@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.editing import Editor, at_work, create_project, made_up, transcript, workers
+from tests.browser.editing import Editor, at_work, create_project, made_up, sample, transcript, workers
 from tests.servers import bearer
 
 ONE_SEGMENT = [f"w{index}" for index in range(12)]
@@ -132,3 +132,63 @@ def test_a_paused_project_resumes_by_itself_and_a_closed_one_ends(api, page):
     editor.keep_busy(5)
     editor.press("Enter")
     editor.sees("The project is closed")
+
+
+def test_a_stopped_worker_is_thanked_and_paid(api, page):
+    page.clock.install()
+    editor, project = at_work(api, page, batch_seconds=5, hourly_rate="36.00")
+    api.patch(f"/workers/{workers(api, project)[0]['id']}", json={"standing": "stopped"})
+    editor.keep_busy(5)
+    editor.press("Enter")
+    editor.sees("Thank you for your work")
+    expect(page.locator("#no-more")).to_contain_text("your time is paid")
+    expect(page.locator("#no-more")).to_contain_text("You have earned")
+    editor.check_accessibility()
+
+
+def test_a_reached_target_ends_the_work(api, page):
+    editor, _ = at_work(api, page)
+    page.route("**/batches?*", lambda route: route.fulfill(json={"status": "done", "reason": "target_reached"}))
+    page.reload()
+    editor.sees("Welcome back")
+    editor.press("Enter")
+    editor.sees("The work is complete")
+    editor.check_accessibility()
+
+
+def test_the_totals_carry_over_to_the_next_batch(api, page):
+    page.clock.install()
+    editor, project = at_work(api, page, batch_seconds=10)
+    for answers in (1, 2):
+        editor.keep_busy(10)
+        editor.hear("Enter")
+        expect(page.locator("#answered")).to_have_text(str(answers))
+    editor.press("Escape")
+    minutes, seconds = map(int, page.locator("#worked").text_content().split(":"))
+    assert 60 * minutes + seconds >= int(workers(api, project)[0]["paid_seconds"]) >= 20
+
+
+def test_a_planted_word_looks_like_any_other_doubtful_word(api, page):
+    editor, project = at_work(api, page, sample(), quality_checks=True)
+    draft = api.get(f"/recordings/{project['recording']}/transcript?version=draft").json()["words"]
+    markup, fields = {True: set(), False: set()}, set()
+    for index, segment in enumerate(editor.segments):
+        expect(page.locator("#place")).to_have_text(f"Segment {index + 1}")
+        words = [word for word in segment["words"] if word["part"] == "text"]
+        spans = editor.text.evaluate(
+            """box => [...box.previousElementSibling.children].map(span => {
+                const bare = span.cloneNode();
+                bare.classList.remove("playing");
+                return bare.outerHTML;
+            })"""
+        )
+        for word, span, drafted in zip(words, spans, draft[segment["first_word"] : segment["end_word"]], strict=True):
+            planted = word["text"] != drafted["text"]
+            fields.add((*segment, *word))
+            if planted or word["doubtful"]:
+                markup[planted].add(span)
+        if markup[True] and markup[False]:
+            break
+        editor.hear("Control+u")
+    assert markup[True] == markup[False] == {'<span class="doubtful"></span>'}
+    assert len(fields) == 1

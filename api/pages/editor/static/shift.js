@@ -48,18 +48,24 @@ export class Shift {
       tabs.postMessage("working");
       this.#batch = new Batch(this.#workerId, offer);
       const why = await this.#workThrough(this.#batch, standing);
-      if (why === "end") carried = totals.after(standing, this.#batch, await this.#giveBack());
+      if (why === "end") carried = totals.carryOver(standing, this.#batch, await this.#giveBack());
       else if (why !== "lost") await this.#rest(why);
     }
   }
 
-  /** Work, or the final word that there is none. With `carried` totals, work does not wait for the server's. */
+  /** An offer, and the worker's totals. Those `carried` over from the last batch save a request. */
+  async #look(carried) {
+    if (!carried) return Promise.all([api.lease(), this.standing()]);
+    const offer = await api.lease();
+    // A notice shows the earnings, but not in `earmark fix`, whose server has gone once it has said "done".
+    return [offer, offer.status === "work" || settings.alone ? carried : await this.standing()];
+  }
+
+  /** Work, or the final word that there is none. */
   async #nextOffer(carried) {
     for (let looks = 0; ; looks += 1) {
       await this.#outbox.flush();
-      const offer = await api.lease();
-      if (offer.status === "work" && carried && looks === 0) return [offer, carried];
-      const standing = await this.standing();
+      const [offer, standing] = await this.#look(looks === 0 && carried);
       const paused = offer.reason === "paused";
       if (offer.status === "wait" && looks < QUICK_LOOKS_MS.length) {
         await api.sleep(QUICK_LOOKS_MS[looks]);

@@ -33,12 +33,12 @@ export function showEarnings({ earnings }) {
   for (const summary of document.querySelectorAll(".summary")) summary.textContent = earned;
 }
 
-/** The answers and time worked once a batch has been `returned`, given those from when it was fetched. */
-export function after(standing, batch, returned) {
-  return {
-    answers: standing.answers - batch.answeredAtFirst + batch.answered,
-    earnings: { seconds: standing.earnings.seconds - batch.offer.paid_seconds + returned.paid_seconds },
-  };
+/** Show and give the answers and time worked once a batch is `returned`, from those when it was fetched. */
+export function carryOver(standing, batch, returned) {
+  const answers = standing.answers - batch.answeredAtFirst + batch.answered;
+  const seconds = standing.earnings.seconds - batch.offer.paid_seconds + returned.paid_seconds;
+  showHeader(answers, seconds);
+  return { answers, earnings: { seconds } };
 }
 
 /** `standing` is from when the batch was fetched. */
