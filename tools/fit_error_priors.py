@@ -28,7 +28,12 @@ SOURCES = [
     *((folder, form, 0.5) for folder in ("audiobooks", "audiobooks-tiny") for form in WHISPER_FORMS),
 ]
 # Faults that are plain enough, but too rare in this data to be learned from it: (for a gap, for a word).
-BELIEFS = {"in a loop": (0, 3), "heard speech in the gap": (1, 0), "heard speech beyond the word": (0, 1)}
+BELIEFS = {
+    "long pause": (1.5, 0),
+    "in a loop": (0, 3),
+    "heard speech in the gap": (1, 0),
+    "heard speech beyond the word": (0, 1),
+}
 SCATTER, LEVEL_SCATTER, BELIEF_SCATTER = 0.7, 5.0, 0.2
 POOLED_ROWS_PER_KIND = 20_000
 

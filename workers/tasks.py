@@ -1,10 +1,12 @@
 """The Celery app. A message only names a job; what is wanted, and whether it is done, is in SQL."""
 
 import logging
+from urllib.parse import urlsplit
 
 from celery import Celery
 from kombu.exceptions import OperationalError
 
+from dispatcher.errors import Invalid
 from dispatcher.services import running
 from dispatcher.services.context import Context, JobRef
 from dispatcher.store.tables import JobKind
@@ -51,7 +53,14 @@ def make_app(context: Context, redis_url: str | None) -> Celery:
 
 def connect(context: Context, redis_url: str | None) -> None:
     """Have the context's services send a task after each commit that asks for a job."""
+    if redis_url and urlsplit(redis_url).scheme not in ("redis", "rediss", "redis+socket"):
+        raise Invalid("the Redis URL should look like redis://HOST:6379/0")
     app = make_app(context, redis_url)
+    try:
+        with app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+    except OperationalError as error:
+        log.warning("cannot reach Redis (%s); jobs will wait until it is back", error)
 
     def nudge(job: JobRef) -> None:
         try:

@@ -32,6 +32,7 @@ def project() -> None:
 @click.option("--currency", help="[default: USD]")
 @click.option("--external-audio", is_flag=True, help="Hand out recordings that have no audio here.")
 @click.option("--trust-reported-time", is_flag=True, help="Pay reported time even if the server saw less pass.")
+@click.option("--quality-checks/--no-quality-checks", default=True, help="Without them, every answer is believed.")
 @json_option
 def create(as_json: bool, **options: Any) -> None:
     """Create a project, and print its id and join link."""
@@ -146,13 +147,16 @@ def _tally(states: Iterable[str]) -> str:
 
 
 def _facts(context: "Context", found: "Project") -> dict[str, Any]:
-    from dispatcher.services import crowd, jobs, recordings
+    from dispatcher.services import corrections, crowd, jobs, recordings
 
     base = Settings.from_environment().public_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
     own = ("id", "name", "state", "budget_seconds", "spent_seconds", "reserved_seconds", "join_code")
     return {name: getattr(found, name) for name in own} | {
         "join_url": f"{base}/join/{found.join_code}",
         "pending_jobs": len(jobs.pending_of(context, found.id)),
+        "error_rate": found.error_rate,
+        "held_changes": corrections.review_queue(context, found, per_page=1).total,
+        "poor_crowd": found.poor_crowd,
         "workers": crowd.listing(context, found.id, per_page=1).total,
         "recordings": [
             {"id": row.id, "name": row.name, "state": row.state, "failure": row.failure}
@@ -173,7 +177,9 @@ def _show(context: "Context", found: "Project", as_json: bool) -> None:
         ("budget", "{}, with {} spent and {} reserved".format(*times)),
         ("recordings", _tally(row["state"] for row in facts["recordings"])),
         *(("failed", row["failure"]) for row in facts["recordings"] if row["failure"]),
-        ("workers", facts["workers"]),
+        ("workers", f"{facts['workers']}{', most of them of little help so far' * found.poor_crowd}"),
+        ("error rate", "not known" if found.error_rate is None else f"{found.error_rate:.1%}, estimated"),
+        ("held back", f"{facts['held_changes']} changes, which the dashboard lets you review"),
         ("pending jobs", facts["pending_jobs"]),
     ]
     terminal.table(("id", found.id), lines, left=(0, 1))

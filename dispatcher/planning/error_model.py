@@ -24,6 +24,7 @@ GAP, WORD = 0, 1
 WORDS_PER_SECOND = 3
 LONGEST_MISSED_SECONDS = 10
 RARE_BELOW_ZIPF = 4.0
+CERTAIN = 0.9995
 FEATURE_STEP = 1 / 32
 
 # How far, in log odds, a project is expected to differ from the priors.
@@ -83,9 +84,10 @@ class Learned:
 
 
 def kind_of(words: Words) -> str:
-    """Recognisers that punctuate also tidy speech up, and err in other places than those that do not."""
-    scored, punctuated = np.isnan(words.confidence).mean() < 0.5, words.punctuated.mean() > 0.02
-    return f"{'scored' if scored else 'unscored'} {'punctuated' if punctuated else 'bare'}"
+    """Which priors suit a draft. Recognisers that score in one way, or that punctuate, also err alike."""
+    if np.isnan(words.confidence).mean() < 0.5:
+        return "peaked scores" if (words.confidence >= CERTAIN).mean() > 0.3 else "graded scores"
+    return "no scores, punctuated" if words.punctuated.mean() > 0.02 else "no scores, bare"
 
 
 def room_in(slot_seconds: Floats) -> NDArray[np.float32]:

@@ -11,7 +11,8 @@ from rapidfuzz.distance import Levenshtein
 from dispatcher.quality.trust import Record
 from dispatcher.transcripts import tokens
 
-SURE_BELOW = 0.1
+# The surest word is taken first. Some drafts have none that looks very sure.
+MOST_DOUBT = 0.45
 SHORTEST_SEGMENT_WORDS = 3
 NEWCOMER_CHECKS, USUAL_CHECKS = 3, 2
 NEWCOMER_UNTIL_CHECKS, KNOWN_AFTER_CHECKS = 3, 12
@@ -23,7 +24,7 @@ LOOKALIKES = 12
 
 def how_many(record: Record, checks_so_far: float, batch_seconds: float, random: np.random.Generator) -> int:
     if checks_so_far < NEWCOMER_UNTIL_CHECKS:
-        return NEWCOMER_CHECKS
+        return NEWCOMER_CHECKS if batch_seconds >= USUAL_BATCH_SECONDS / 3 else USUAL_CHECKS
     rate = TRUSTED_CHECKS if record.trusted else USUAL_CHECKS if checks_so_far < KNOWN_AFTER_CHECKS else KNOWN_CHECKS
     return int(rate * batch_seconds / USUAL_BATCH_SECONDS + random.random())
 
@@ -40,8 +41,8 @@ def plant(
         return None
     # Away from the edges and from real errors, where a good answer could be taken for a bad one.
     risk = np.convolve(np.pad(doubt, 1, constant_values=0.3), (0.3, 1, 0.3), "valid")
-    order = np.argsort(risk * random.uniform(1, 4, len(words)))
-    for index in order[doubt[order] < SURE_BELOW].tolist():
+    order = np.argsort(risk * random.uniform(1, 2.5, len(words)))
+    for index in order[doubt[order] < MOST_DOUBT].tolist():
         [key] = tokens.comparable([words[index]])
         at = words[index].casefold().find(key)
         if not is_plantable(key) or at < 0:

@@ -11,7 +11,7 @@ SURE_BELOW = 0.08
 # A listener can speed a clip up, but not by more than this.
 FASTEST_LISTENING = 2.0
 
-# Positions in a tally.
+# Positions in a tally. Tallies are stored, so new counts go at the end.
 KEPT, CHANGED = slice(0, 6), slice(6, 12)
 RESTORED, LEFT, MANGLED = 12, 13, 14
 """What became of a planted word."""
@@ -20,7 +20,11 @@ REAL_WORD, NON_WORD = 15, 16
 RUSHED = 17
 CONFIRMED, CONTRADICTED = slice(18, 20), slice(20, 22)
 """What others made of a change: to a sure word, then to a doubtful one."""
-SIZE = 22
+ALIKE, UNLIKE = 22, 23
+"""Whether a sure word was changed into one that is spelled much the same."""
+MADE, OCCASIONS, EXPLAINED = slice(24, 29), slice(29, 34), slice(34, 39)
+"""For each habit in `kinds`."""
+SIZE = 39
 
 Tally = NDArray[np.float64]
 

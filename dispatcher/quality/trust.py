@@ -6,27 +6,29 @@ this is. Planted checks, non-words and other people's answers tell the two apart
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 
-from dispatcher.quality import evidence
+from dispatcher.quality import evidence, kinds
+from dispatcher.quality.kinds import Kind
 
 Floats = NDArray[np.float64]
 
 FIX_RATES = (0.02, 0.25, 0.5, 0.7, 0.85, 0.98)
 SPOIL_RATES = (0.001, 0.005, 0.015, 0.04, 0.09, 0.18, 0.4, 0.85)
-FIX, SPOIL = np.array(list(product(FIX_RATES, SPOIL_RATES))).T
+# A wild worker spoils a word into any other, and the rest into one like it, as people who mishear do.
+FIX, SPOIL, WILD = np.array(list(product(FIX_RATES, SPOIL_RATES, (0, 1)))).T
 
-# Kinds of people: their weights over the two lists above.
-CAREFUL = (0, 0, 0.01, 0.09, 0.35, 0.55), (0.45, 0.35, 0.17, 0.03, 0, 0, 0, 0)
-WILLING = (0, 0, 0.1, 0.25, 0.35, 0.3), (0, 0, 0.02, 0.23, 0.45, 0.28, 0.02, 0)
-SLOPPY = (0, 0.3, 0.45, 0.25, 0, 0), (0.02, 0.05, 0.13, 0.25, 0.3, 0.2, 0.05, 0)
-IDLE = (0.95, 0.05, 0, 0, 0, 0), (0.9, 0.08, 0.02, 0, 0, 0, 0, 0)
-JUNK = (0.8, 0.2, 0, 0, 0, 0), (0, 0, 0, 0, 0.02, 0.08, 0.3, 0.6)
+# Kinds of people: their weights over the two lists above, and over not being wild and being so.
+CAREFUL = (0, 0, 0.01, 0.09, 0.35, 0.55), (0.45, 0.35, 0.17, 0.03, 0, 0, 0, 0), (0.6, 0.4)
+WILLING = (0, 0, 0.1, 0.25, 0.35, 0.3), (0, 0, 0.02, 0.2, 0.4, 0.28, 0.08, 0.02), (0.65, 0.35)
+SLOPPY = (0, 0.3, 0.45, 0.25, 0, 0), (0.02, 0.05, 0.13, 0.25, 0.3, 0.2, 0.05, 0), (0.5, 0.5)
+IDLE = (0.95, 0.05, 0, 0, 0, 0), (0.9, 0.08, 0.02, 0, 0, 0, 0, 0), (0.5, 0.5)
+JUNK = (0.8, 0.2, 0, 0, 0, 0), (0, 0, 0, 0, 0.02, 0.08, 0.3, 0.6), (0.05, 0.95)
 # Each is {value: prior probability}. A crowd is its shares of the five kinds.
 CROWDS = {
     (0.92, 0.04, 0.02, 0.01, 0.01): 0.4,
@@ -34,18 +36,19 @@ CROWDS = {
     (0.1, 0.72, 0.12, 0.03, 0.03): 0.18,
     (0.03, 0.07, 0.35, 0.3, 0.25): 0.07,
 }
-DOUBT_FACTORS = {0.5: 0.25, 1.0: 0.5, 2.0: 0.25}
-HIDDEN_ERROR_RATES = {0.0: 0.7, 0.015: 0.19, 0.05: 0.06, 0.13: 0.025, 0.3: 0.02, 0.55: 0.005}
+DOUBT_FACTORS = {0.12: 0.05, 0.5: 0.22, 1.0: 0.5, 2.0: 0.23}
+HIDDEN_ERROR_RATES = {0.0: 0.75, 0.015: 0.2, 0.05: 0.045, 0.13: 0.004, 0.3: 0.0005, 0.55: 0.0001}
 SETTINGS = list(product(CROWDS, DOUBT_FACTORS, HIDDEN_ERROR_RATES))
 HIDDEN = np.array([rate for _, _, rate in SETTINGS])
 # Drafts that are much doubted are also wrong more often where they look right.
-USUAL_DRAFT_DOUBT, POOR_DRAFT_LOG_ODDS = 0.1, 9.0
+USUAL_DRAFT_DOUBT, POOR_DRAFT_LOG_ODDS = 0.09, 12.0
 
 # Errors come in runs, so words are worth less as evidence than their number says.
 WORD_WEIGHT = 0.5
 # Past so many words of each doubt, more of them test the prior's calibration and not the worker.
 MOST_WORDS = np.array([300, 300, 150, 40, 25, 25])
-NON_WORDS_IN_FIXES, NON_WORDS_IN_SPOILS = 0.015, 0.12
+NON_WORDS_IN_FIXES, NON_WORDS_IN_SPOILS = 0.015, np.where(WILD, 0.05, 0.12)
+UNLIKE_IN_FIXES, UNLIKE_IN_SPOILS = 0.3, np.where(WILD, 0.8, 0.25)
 CONFIRMS_RIGHT, CONFIRMS_WRONG = 0.75, 0.07
 REVIEWED_DOUBT = np.array([0.03, 0.25])
 RUSHED_LOG_ODDS, MOST_RUSHED = 0.6, 4
@@ -62,14 +65,24 @@ class Record:
     chances: Floats
     """Of each pair of rates."""
     trusted: bool
+    excess: Floats
+    """For each habit in `kinds`, how often they make such a change without cause."""
 
-    @property
+    @cached_property
     def fix(self) -> float:
         return float(self.chances @ FIX)
 
-    @property
+    @cached_property
     def spoil(self) -> float:
         return float(self.chances @ SPOIL)
+
+    def spoil_like(self, kind: int) -> float:
+        """The spoil rate, scaled by how much more a change of this kind looks like their spoils than like a fix."""
+        if kind == Kind.ALIKE:
+            return float(self.chances @ (SPOIL * (1 - UNLIKE_IN_SPOILS))) / (1 - UNLIKE_IN_FIXES)
+        if kind == Kind.UNLIKE:
+            return min(float(self.chances @ (SPOIL * UNLIKE_IN_SPOILS)) / UNLIKE_IN_FIXES, 0.95)
+        return self.spoil
 
     @property
     def spoil_at_best(self) -> float:
@@ -97,7 +110,7 @@ class Record:
         return rates[order][np.searchsorted(np.cumsum(self.chances[order]), shares)].tolist()
 
 
-FULL_TRUST = Record(1.0 * ((max(FIX_RATES) == FIX) & (min(SPOIL_RATES) == SPOIL)), trusted=True)
+FULL_TRUST = Record(0.5 * ((max(FIX_RATES) == FIX) & (min(SPOIL_RATES) == SPOIL)), True, np.zeros(kinds.HABITS))
 
 
 def settings_given(tallies: Floats, draft_doubt: float = 0.0) -> Floats:
@@ -114,7 +127,12 @@ def records(tallies: Floats, settings: Floats | None) -> list[Record]:
     # Trusted: they spoil next to nothing, or far less than they fix even among the words that look right.
     harmless = (FIX >= 0.7) & (np.maximum(HARMLESS_SPOIL, HIDDEN[likely, None] / 3) >= SPOIL)
     trusted = (joint * harmless).sum(axis=(1, 2)) >= TRUSTED_WHEN
-    return list(map(Record, joint.sum(axis=1), trusted.tolist()))
+    # In a draft that is worse than it looks, there is more to explain every kind of change.
+    explained = (
+        tallies[:, evidence.EXPLAINED] + float(settings @ HIDDEN) * kinds.DELETED_SHARE * tallies[:, evidence.OCCASIONS]
+    )
+    excess = kinds.excess_rates(tallies[:, evidence.MADE], tallies[:, evidence.OCCASIONS], explained)
+    return list(map(Record, joint.sum(axis=1), trusted.tolist(), excess))
 
 
 def _log_joint(tallies: Floats, settings: NDArray[np.intp] | slice = slice(None)) -> Floats:
@@ -131,10 +149,10 @@ def _log_joint(tallies: Floats, settings: NDArray[np.intp] | slice = slice(None)
 @cache
 def _model() -> tuple[Floats, Floats, Floats]:
     """In logs: each setting's prior, the prior of the rates in each, and the likelihood of one count."""
-    kinds = np.array([np.outer(*kind).ravel() for kind in (CAREFUL, WILLING, SLOPPY, IDLE, JUNK)])
+    people = np.array([np.einsum("i,j,k->ijk", *kind).ravel() for kind in (CAREFUL, WILLING, SLOPPY, IDLE, JUNK)])
     return (
         np.log([CROWDS[crowd] * DOUBT_FACTORS[factor] * HIDDEN_ERROR_RATES[rate] for crowd, factor, rate in SETTINGS]),
-        np.log([np.array(crowd) @ kinds + 1e-6 for crowd, _, _ in SETTINGS]),
+        np.log([np.array(crowd) @ people + 1e-6 for crowd, _, _ in SETTINGS]),
         np.stack([_log_likelihood(factor, rate) for _, factor, rate in SETTINGS], axis=1),
     )
 
@@ -157,6 +175,8 @@ def _log_likelihood(doubt_factor: float, hidden_error_rate: float) -> Floats:
     table[evidence.MANGLED] = np.log(mangled)
     non_word = (fixes * NON_WORDS_IN_FIXES + spoils * NON_WORDS_IN_SPOILS) / (fixes + spoils)
     table[evidence.REAL_WORD], table[evidence.NON_WORD] = np.log(1 - non_word), np.log(non_word)
+    unlike = (fixes * UNLIKE_IN_FIXES + spoils * UNLIKE_IN_SPOILS) / (fixes + spoils)
+    table[evidence.ALIKE], table[evidence.UNLIKE] = np.log(1 - unlike), np.log(unlike)
     table[evidence.RUSHED] = RUSHED_LOG_ODDS * (WORTH < 0.3)
 
     fixes, spoils = fixes_and_spoils(REVIEWED_DOUBT)

@@ -13,6 +13,7 @@ OPEN_FROM, OPEN_TO = -2.5, 1.5
 NON_WORD_BELOW_ZIPF = 1.0
 # People mishear the words that recognisers doubt, too.
 HARDNESS = 4.0
+INATTENTION = 0.2
 SAME_MISTAKE = 0.25
 """The chance that two people who spoil a word spoil it in the same way."""
 
@@ -67,4 +68,5 @@ def _fixes(skill: Skill) -> float:
 
 
 def _spoils(doubt: float, skill: Skill) -> float:
-    return min(skill.spoil * (1 + HARDNESS * doubt), 0.95)
+    # Somebody who fixes little is not listening, and the few changes that they do make are no better for being few.
+    return min(max(skill.spoil, INATTENTION * (1 - skill.fix) ** 2) * (1 + HARDNESS * doubt), 0.95)

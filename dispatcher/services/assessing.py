@@ -21,7 +21,7 @@ MOST_OPINIONS = 3
 REQUESTER_WEIGHT = 2.0
 WORKERS_TO_COMPARE = 5
 SHARE_OF_TYPICAL_WORTH = 0.5
-POOR_CROWD_WORTH, WORKERS_TO_WARN = 0.35, 2
+POOR_CROWD_WORTH, WORKERS_TO_WARN = 0.25, 2
 # A second opinion is worth more than its chance of a gain suggests: it also tells who is to be believed.
 SECOND_OPINION_VALUE = 1.5
 

@@ -79,7 +79,7 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
             if box_now is None:
                 return Wait(RETRY_AFTER_OTHERS_SECONDS) if project.reserved_ms else Done("budget_spent")
             # An empty offer is always checked again: a plan may have been finished since.
-            if not (offer and offer.segments) or (box_now, project.claims_version) != (box, seen.claims_version):
+            if not (offer and offer.segments and box_now == box and claims.are_free(session, project, offer.spans)):
                 offer = offers.choose(session, project, worker, box_now, context.random)
             assert offer is not None
             _renew_plans(session, project, worker, offer, now)

@@ -9,16 +9,19 @@ from scipy.special import expit
 from sqlalchemy import ColumnElement, Row, select
 from sqlalchemy.orm import Session
 
-from dispatcher.quality import weighing
+from dispatcher.quality import kinds, weighing
+from dispatcher.quality.kinds import Kind
 from dispatcher.quality.trust import Record
 from dispatcher.quality.weighing import Skill
 from dispatcher.services import records
-from dispatcher.store.tables import Answer, Batch, Change, Project, Recording, Segment, Source, Worker
+from dispatcher.store.tables import Answer, Batch, Change, Project, Recording, Segment, Source, Standing, Worker
 from dispatcher.transcripts import changes, normalising
 
 APPLIED, HELD, OVERRULED, UNDONE = STATUSES = "applied", "held", "overruled", "undone"
 CERTAIN = 30.0
 BUCKET_SLOTS = 64
+# The changes of somebody who fixes less than this, or whom the requester has stopped, need another's agreement.
+LEAST_FIX, DISOWNED_LOG_ODDS = 0.3, -1.0
 
 AnyRow = Row[*tuple[Any, ...]]
 
@@ -83,15 +86,18 @@ def weigh(
 ) -> dict[str, list[Weighed]]:
     """By recording, each change with its odds and its status."""
     by_worker = by_worker or records.in_force(project, list(hearing.workers.values()))
-    skills = {key: records.skill(record) for key, record in by_worker.items()}
-    trusted = {key for key, record in by_worker.items() if record.trusted}
+    disowned = {
+        key
+        for key, record in by_worker.items()
+        if hearing.workers[key].standing == Standing.STOPPED or record.fix < LEAST_FIX
+    }
     found = {}
     for recording_id, proposed in hearing.changes.items():
         found[recording_id] = weighed = [Weighed(change) for change in proposed]
         if project.quality_checks:
             _gather_opinions(weighed, hearing.answers.get(recording_id, ()))
             for item in weighed:
-                item.log_odds = _log_odds(item, skills, trusted)
+                item.log_odds = _log_odds(item, by_worker, disowned)
         _settle(weighed)
     return found
 
@@ -122,21 +128,32 @@ def _alike(one: AnyRow, other: AnyRow) -> bool:
     return same_place and (one.text == other.text or not normalising.errors_between(one.text, other.text))
 
 
-def _log_odds(item: Weighed, skills: Mapping[str, Skill], trusted: set[str]) -> float:
+def _log_odds(item: Weighed, by_worker: Mapping[str, Record], disowned: set[str]) -> float:
     change = item.change
     if change.source == Source.REQUESTER or change.approved:
         return CERTAIN
-    is_trusted = change.worker_id in trusted
+    record = by_worker[change.worker_id]
+    trusted = record.trusted and change.worker_id not in disowned
+    if change.kind == Kind.PLACEHOLDER:
+        return -CERTAIN
     if not change.errors:
         # Case, punctuation and style cannot be weighed against the draft's doubt. They go by the worker.
-        return CERTAIN if is_trusted else -CERTAIN
-    log_odds = weighing.alone(change.doubt, skills[change.worker_id]) + change.plausibility
-    if is_trusted:
+        return CERTAIN if trusted else -CERTAIN
+    log_odds = weighing.alone(change.doubt, Skill(record.fix, record.spoil_like(change.kind))) + change.plausibility
+    if trusted:
         log_odds = max(log_odds, weighing.OPEN_TO)
+    if change.kind < kinds.HABITS:
+        log_odds = min(log_odds, kinds.ceiling(change.kind, change.doubt, record.excess[change.kind]))
+    if change.worker_id in disowned:
+        log_odds = min(log_odds, DISOWNED_LOG_ODDS)
     for worker_id, agrees in item.opinions:
+        other = by_worker[worker_id]
         # Only another trusted worker can talk a trusted one down.
-        if agrees or not is_trusted or worker_id in trusted:
-            log_odds += weighing.second_opinion(change.doubt, skills[worker_id], agrees)
+        if worker_id not in disowned and (agrees or not trusted or other.trusted):
+            evidence = weighing.second_opinion(change.doubt, records.skill(other), agrees)
+            # Two people with one habit agree for no good reason.
+            shared_habit = agrees and change.kind < kinds.HABITS and other.excess[change.kind] > 0
+            log_odds += 0 if shared_habit else evidence
     return log_odds
 
 

@@ -60,6 +60,11 @@ def taken(session: Session, project: Project) -> NDArray[np.bool_]:
         return counts.per_slot > 0
 
 
+def are_free(session: Session, project: Project, spans: Iterable[Span]) -> bool:
+    closed = taken(session, project)
+    return not any(closed[first:end].any() for first, end in spans)
+
+
 def closed_to(session: Session, project: Project, worker_id: str) -> NDArray[np.bool_]:
     """What is taken, and what is open for a second opinion that this worker cannot give."""
     closed = taken(session, project)

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from dispatcher.errors import NotFound
+from dispatcher.errors import Invalid, NotFound
 from dispatcher.store.database import Database
 from dispatcher.store.tables import Project
 
@@ -38,7 +39,10 @@ class Context:
         data = data.resolve()
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         database = Database(database_url or f"sqlite:///{data / 'earmark.db'}", durable=durable)
-        database.migrate()
+        try:
+            database.migrate()
+        except OperationalError as error:
+            raise Invalid(f"cannot open the database: {str(error.orig).splitlines()[0]}") from None
         return cls(database, data / "media")
 
     def read(self) -> Session:

@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Plan, Project
 
-CACHED_BYTES = 64 << 20
+CACHED_BYTES = 128 << 20
 
 Arrays = dict[str, NDArray[Any]]
 """Every plan has `segments`. The deep plan also has `samples`, the crowd's cost `grid`, and the arrays

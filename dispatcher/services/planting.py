@@ -9,7 +9,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
-from dispatcher.quality import checks
+from dispatcher.quality import checks, evidence
 from dispatcher.services import drafts, records
 from dispatcher.services.access import existing
 from dispatcher.store.tables import Project, Recording, Segment, Standing, Worker
@@ -31,9 +31,12 @@ def plant(
     if not project.quality_checks or worker.standing == Standing.TRUSTED:
         return
     wanted = checks.how_many(records.of(project, worker), records.checks_of(worker), seconds, random)
-    # Among the segments that the worker is likely to reach, if they allow it.
+    # Among the segments that the worker is likely to reach and that have a sure word, if they allow it.
     begins = np.cumsum([0] + [segment.predicted_seconds for segment in segments[:-1]])
-    for index in np.argsort((begins > 0.6 * seconds) + random.random(len(segments))):
+    surest = np.array([segment.prior_doubt[segment.word_slots].min(initial=1) for segment in segments])
+    for index in np.argsort(
+        2 * (begins > 0.4 * seconds) + (surest > evidence.SURE_BELOW) + random.random(len(segments))
+    ):
         if wanted <= 0:
             return
         wanted -= _plant_in(session, segments[index], random)

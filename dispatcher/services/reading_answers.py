@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
 from dispatcher.planning import labels
-from dispatcher.quality import evidence, weighing
+from dispatcher.quality import evidence, kinds, weighing
+from dispatcher.quality.kinds import Kind
 from dispatcher.store.tables import Change, Recording, Segment, Source
 from dispatcher.transcripts import changes, normalising, tokens, vocabulary
 from dispatcher.transcripts.transcript import Transcript
 
 LIKE_THE_PLANT = 0.7
+REAL_WORD_ZIPF = 2.5
 CONTEXT_DOUBT = 0.05
 """For a change outside the segment, whose slots were not scored when it was leased."""
 
@@ -24,9 +26,10 @@ class Reading(NamedTuple):
 
 
 def given_up(segment: Segment) -> Reading:
-    """An unclear answer changes nothing. So that it is no way round the checks, it is half a miss."""
-    tally = evidence.empty()
-    tally[evidence.LEFT] = 0.5 * (segment.planted_word is not None)
+    """An unclear answer changes nothing. So that it is no way round the checks, it counts as leaving the draft."""
+    doubt = segment.prior_doubt[segment.word_slots]
+    tally = evidence.of_words(doubt, np.zeros(len(doubt), bool))
+    tally[evidence.LEFT] = segment.planted_word is not None
     return Reading([], np.zeros(0), tally)
 
 
@@ -40,54 +43,71 @@ def read(
     seconds: float,
 ) -> Reading:
     context = segment.context_first_word, segment.context_end_word
+    # Blank context is a client that sends every field, and not eight words that were never said.
+    before, after = (part if part and part.strip() else None for part in (before, after))
     found = changes.changes_from_answer(
         draft, segment.first_slot, segment.end_slot, text, context=context, before=before, after=after
     )
     tally = evidence.empty()
     if segment.planted_word is not None and segment.planted_text is not None:
-        found, outcome = _without_the_plant(draft, found, segment.planted_word, segment.planted_text)
-        tally[outcome] = 1
+        found, outcome = _without_the_plant(
+            draft, found, segment.planted_word, segment.planted_text, recording.language
+        )
+        # Where the word was in doubt anyway, another word in its place says nothing against the worker.
+        was_sure = segment.prior_doubt[2 * segment.planted_word + 1 - segment.first_slot] < evidence.SURE_BELOW
+        tally[evidence.RESTORED if outcome == evidence.MANGLED and not was_sure else outcome] = 1
     counts = normalising.errors_mended(draft, found)
-    mended = [(change.first_slot, change.end_slot, count) for change, count in zip(found, counts, strict=True)]
+    rows = [_weighable(recording, draft, segment, *pair, tally) for pair in zip(found, counts, strict=True)]
+    mended = [(row.first_slot, row.end_slot, row.errors) for row in rows]
     slot_errors = labels.per_slot(mended, segment.first_slot, _slot_seconds(draft, segment))
 
-    words = segment.word_slots
-    tally += evidence.of_words(segment.prior_doubt[words], slot_errors[words] > 0)
+    doubt, words = segment.prior_doubt, segment.word_slots
+    tally += evidence.of_words(doubt[words], slot_errors[words] > 0)
+    tally[evidence.OCCASIONS], tally[evidence.EXPLAINED] = kinds.chances(
+        doubt[segment.first_slot % 2 :: 2], doubt[words]
+    )
     tally[evidence.RUSHED] = evidence.is_rushed(seconds, segment.end - segment.start)
-    rows = []
-    for change, count in zip(found, counts, strict=True):
-        slots = np.arange(change.first_slot, change.end_slot, 2) - segment.first_slot
-        slots = slots[(slots >= 0) & (slots < len(slot_errors))]
-        old, new = (
-            [vocabulary.zipf(word, recording.language) for word in normalising.spoken(said)[0]]
-            for said in (draft.text(change.first_slot // 2, change.end_slot // 2), change.text)
-        )
-        if (
-            count
-            and new
-            and recording.language
-            and len(slots)
-            and segment.prior_doubt[slots].min() < evidence.SURE_BELOW
-        ):
-            tally[evidence.NON_WORD if min(new) < weighing.NON_WORD_BELOW_ZIPF else evidence.REAL_WORD] += 1
-        rows.append(
-            Change(
-                recording_id=recording.id,
-                first_slot=change.first_slot,
-                end_slot=change.end_slot,
-                text=change.text,
-                source=Source.WORKER,
-                in_context=not len(slots),
-                errors=count,
-                doubt=float(segment.doubt[slots].mean()) if len(slots) else CONTEXT_DOUBT * (1 if old else 0.2),
-                plausibility=weighing.plausibility(old, new),
-            )
-        )
     return Reading(rows, slot_errors, tally)
 
 
+def _weighable(
+    recording: Recording,
+    draft: Transcript,
+    segment: Segment,
+    change: changes.Change,
+    errors: float,
+    tally: evidence.Tally,
+) -> Change:
+    """The change with what it will be weighed by. What it shows of the worker is added to `tally`."""
+    first, end = change.first_slot // 2, change.end_slot // 2
+    slots = np.arange(change.first_slot, change.end_slot, 2) - segment.first_slot
+    slots = slots[(slots >= 0) & (slots < len(segment.doubt))]
+    (old, old_keys), (new, new_keys) = map(normalising.spoken, (draft.text(first, end), change.text))
+    old_zipf, new_zipf = ([vocabulary.zipf(word, recording.language) for word in words] for words in (old, new))
+    at_edge = first == segment.first_word or end == segment.end_word
+    kind = kinds.of(old_keys, new_keys, change.text, at_edge, in_context=not len(slots) and (bool(old) or not at_edge))
+    if errors and kind < kinds.HABITS:
+        tally[evidence.MADE.start + kind] += 1 if kind in (Kind.EDGE_INSERTION, Kind.INSERTION) else min(errors, 4)
+    elif errors and kind != Kind.PLACEHOLDER and segment.prior_doubt[slots].min() < evidence.SURE_BELOW:
+        tally[evidence.ALIKE if kind == Kind.ALIKE else evidence.UNLIKE] += 1
+        if recording.language:
+            tally[evidence.NON_WORD if min(new_zipf) < weighing.NON_WORD_BELOW_ZIPF else evidence.REAL_WORD] += 1
+    return Change(
+        recording_id=recording.id,
+        first_slot=change.first_slot,
+        end_slot=change.end_slot,
+        text=change.text,
+        source=Source.WORKER,
+        in_context=not len(slots),
+        kind=int(kind),
+        errors=errors,
+        doubt=float(segment.doubt[slots].mean()) if len(slots) else CONTEXT_DOUBT * (1 if old else 0.2),
+        plausibility=weighing.plausibility(old_zipf, new_zipf),
+    )
+
+
 def _without_the_plant(
-    draft: Transcript, found: list[changes.Change], word: int, planted: str
+    draft: Transcript, found: list[changes.Change], word: int, planted: str, language: str | None
 ) -> tuple[list[changes.Change], int]:
     """The changes that owe nothing to the planted word, and what became of it."""
     [planted_key, key] = tokens.comparable([planted, draft.words[word]])
@@ -96,7 +116,10 @@ def _without_the_plant(
         typed = normalising.spoken(change.text)[1]
         # In a script with no spaces, one word of the draft is several typed ones.
         words = "".join(typed) if tokens.has_unspaced(change.text) else typed
-        if planted_key in words:
+        run_together = any(
+            planted_key in other and not vocabulary.zipf(other, language) >= REAL_WORD_ZIPF for other in typed
+        )
+        if planted_key in words or run_together:
             outcomes.add(evidence.LEFT)
         elif change.first_slot <= 2 * word + 1 < change.end_slot and key not in words:
             outcomes.add(evidence.MANGLED)

@@ -14,7 +14,7 @@ from dispatcher.services.context import Context
 from dispatcher.store.tables import JobKind, Project, Standing, Worker
 
 CHECKS_TO_JUDGE = 2
-ANSWERS_TO_JUDGE = 25
+ANSWERS_TO_JUDGE = 40
 """For drafts in which no check can be planted."""
 
 

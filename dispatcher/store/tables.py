@@ -347,6 +347,8 @@ class Change(Base):
     answer_id: Mapped[int | None] = child_of("answers")
     in_context: Mapped[Flag]
     """Made in the grey words, outside the segment that was asked about."""
+    kind: Mapped[int | None]
+    """For a worker's change, the number of its Kind."""
     errors: Mapped[Figure]
     """How many errors it says that the draft has here: 0 for case, punctuation and style."""
     doubt: Mapped[Figure]

@@ -79,3 +79,9 @@ def test_simulate_compares_every_policy_and_plots_them(earmark, tmp_path):
     assert {"paper", "confidence", "enrolment", "fixed-model", "naive-prior"} < set(removed)
     assert all(row["spent_seconds"] <= 240 for row in result["policies"])
     assert (tmp_path / "simulation.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_database_that_cannot_be_opened_gets_one_line(tmp_path):
+    env = {"EARMARK_DATA": str(tmp_path), "EARMARK_DATABASE_URL": f"sqlite:///{tmp_path}/no/such/folder.db"}
+    [line] = CliRunner().invoke(main, ["project", "status"], env=env, catch_exceptions=False).stderr.splitlines()
+    assert "cannot open the database" in line

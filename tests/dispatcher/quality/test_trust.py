@@ -19,8 +19,8 @@ def tally(fix, spoil, planted=8, words=500, hidden=0.0, non_words=0.12, seed=0):
     return counts
 
 
-def judged(*tallies):
-    return trust.records(np.array(tallies), trust.settings_given(np.array(tallies)))
+def judged(*tallies, draft_doubt=0.06):
+    return trust.records(np.array(tallies), trust.settings_given(np.array(tallies), draft_doubt))
 
 
 def test_each_kind_of_worker_is_told_apart():
@@ -43,7 +43,7 @@ def test_a_newcomer_is_neither_trusted_nor_doubted():
 
 
 def test_a_poor_draft_is_not_held_against_a_lone_careful_worker():
-    assert judged(tally(1, 0, hidden=0.3))[0].trusted
+    assert judged(tally(1, 0, hidden=0.3), draft_doubt=0.17)[0].trusted
 
 
 def test_a_crowd_that_catches_every_check_but_mistypes_is_not_trusted():

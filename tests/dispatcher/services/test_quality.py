@@ -132,3 +132,14 @@ def test_spending_stops_at_the_target_error_rate(context):
     assert project.error_rate_low <= left / len(lecture.truth.draft) <= project.error_rate_high
     projects.update(context, project.id, target_error_rate=None)
     assert isinstance(batches.lease(lecture.context, worker), batches.Work)
+
+
+def test_blank_context_and_a_planted_word_run_into_the_next_change_nothing(context):
+    lecture = Lecture(context)
+    worker = lecture.join(None)
+    for shown in batches.lease(lecture.context, worker).segments:
+        planted = shown.segment.planted_text
+        text = shown.segment.text.replace(f"{planted} ", planted, 1) if planted else shown.segment.text
+        answers.submit(lecture.context, worker, shown.segment.id, text, 5, before="", after=" ")
+    records.set_standing(context, worker, Standing.TRUSTED)
+    assert corrections.transcript(context, lecture.recording).words == lecture.truth.draft.words

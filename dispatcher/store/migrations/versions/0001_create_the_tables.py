@@ -272,6 +272,7 @@ def upgrade() -> None:
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("answer_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True),
         sa.Column("in_context", sa.Boolean(), nullable=False),
+        sa.Column("kind", sa.BigInteger(), nullable=True),
         sa.Column("errors", sa.Double(), nullable=False),
         sa.Column("doubt", sa.Double(), nullable=False),
         sa.Column("plausibility", sa.Double(), nullable=False),
