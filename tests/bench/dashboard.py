@@ -10,6 +10,7 @@ from sqlalchemy import insert, text
 
 from api.pages.dashboard import drawing
 from dispatcher.quality import evidence
+from dispatcher.quality.kinds import Kind
 from dispatcher.services import access, corrections, projects, recordings, running
 from dispatcher.services.context import Context
 from dispatcher.services.overview import series
@@ -62,9 +63,8 @@ def write_answers(context, project, added, crowd):
         took_ms = int(1000 * predicted * random.lognormal(0, 0.4))
         segments.append(segment | slots | unused | doubt | {"text": "draft"})
         answers.append(made | findings | {"segment_id": segment["id"], "worker_id": worker_id, "reported_ms": took_ms})
-        changes.append(
-            made | slots | {"end_slot": 2 * word + 2, "source": "worker", "errors": 1, "doubt": random.beta(1, 2)}
-        )
+        claim = {"errors": 1, "kind": Kind.ALIKE, "doubt": random.beta(1, 2)}
+        changes.append(made | slots | claim | {"end_slot": 2 * word + 2, "source": "worker"})
     each = {"answers": len(places) // len(crowd), "seen_at": began}
     with context.write() as session:
         session.execute(insert(Worker), [own | each | {"id": key, "external_id": key} for key in crowd])
