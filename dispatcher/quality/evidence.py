@@ -63,4 +63,7 @@ def summary(tally: Tally) -> dict[str, float]:
         "changes_confirmed": tally[CONFIRMED].sum(),
         "changes_contradicted": tally[CONTRADICTED].sum(),
     }
+    counts |= zip(
+        ("insertions", "deletions", "edge_insertions", "edge_deletions", "context_changes"), tally[MADE], strict=True
+    )
     return {name: round(float(count), 1) for name, count in counts.items()}
