@@ -48,13 +48,17 @@ def add_review(tally: Tally, doubt: float, agrees: bool, weight: float) -> None:
     tally[(CONFIRMED if agrees else CONTRADICTED).start + (doubt >= SURE_BELOW)] += weight
 
 
+def sure_words(tally: Tally) -> float:
+    return float((tally[KEPT] + tally[CHANGED])[TYPICAL_DOUBT < SURE_BELOW].sum())
+
+
 def summary(tally: Tally) -> dict[str, float]:
     sure = TYPICAL_DOUBT < SURE_BELOW
     counts = {
         "checks_restored": tally[RESTORED],
         "checks_left": tally[LEFT],
         "checks_mangled": tally[MANGLED],
-        "sure_words": (tally[KEPT] + tally[CHANGED])[sure].sum(),
+        "sure_words": sure_words(tally),
         "sure_words_changed": tally[CHANGED][sure].sum(),
         "doubtful_words": (tally[KEPT] + tally[CHANGED])[~sure].sum(),
         "doubtful_words_changed": tally[CHANGED][~sure].sum(),

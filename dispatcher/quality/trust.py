@@ -7,7 +7,7 @@ this is. Planted checks, non-words and other people's answers tell the two apart
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import product
+from itertools import product, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,6 +67,8 @@ class Record:
     trusted: bool
     excess: Floats
     """For each habit in `kinds`, how often they make such a change without cause."""
+    hidden: float = 0.0
+    """The share of words that are wrong in this project's drafts, however right they look."""
 
     @cached_property
     def fix(self) -> float:
@@ -78,11 +80,15 @@ class Record:
 
     def spoil_like(self, kind: int) -> float:
         """The spoil rate, scaled by how much more a change of this kind looks like their spoils than like a fix."""
-        if kind == Kind.ALIKE:
-            return float(self.chances @ (SPOIL * (1 - UNLIKE_IN_SPOILS))) / (1 - UNLIKE_IN_FIXES)
-        if kind == Kind.UNLIKE:
-            return min(float(self.chances @ (SPOIL * UNLIKE_IN_SPOILS)) / UNLIKE_IN_FIXES, 0.95)
-        return self.spoil
+        return self._spoil_by_likeness.get(kind, self.spoil)
+
+    @cached_property
+    def _spoil_by_likeness(self) -> dict[int, float]:
+        unlike = float(self.chances @ (SPOIL * UNLIKE_IN_SPOILS))
+        return {
+            Kind.ALIKE: (self.spoil - unlike) / (1 - UNLIKE_IN_FIXES),
+            Kind.UNLIKE: min(unlike / UNLIKE_IN_FIXES, 0.95),
+        }
 
     @property
     def spoil_at_best(self) -> float:
@@ -127,12 +133,11 @@ def records(tallies: Floats, settings: Floats | None) -> list[Record]:
     # Trusted: they spoil next to nothing, or far less than they fix even among the words that look right.
     harmless = (FIX >= 0.7) & (np.maximum(HARMLESS_SPOIL, HIDDEN[likely, None] / 3) >= SPOIL)
     trusted = (joint * harmless).sum(axis=(1, 2)) >= TRUSTED_WHEN
+    hidden = float(settings @ HIDDEN)
     # In a draft that is worse than it looks, there is more to explain every kind of change.
-    explained = (
-        tallies[:, evidence.EXPLAINED] + float(settings @ HIDDEN) * kinds.DELETED_SHARE * tallies[:, evidence.OCCASIONS]
-    )
+    explained = tallies[:, evidence.EXPLAINED] + hidden * kinds.DELETED_SHARE * tallies[:, evidence.OCCASIONS]
     excess = kinds.excess_rates(tallies[:, evidence.MADE], tallies[:, evidence.OCCASIONS], explained)
-    return list(map(Record, joint.sum(axis=1), trusted.tolist(), excess))
+    return list(map(Record, joint.sum(axis=1), trusted.tolist(), excess, repeat(hidden)))
 
 
 def _log_joint(tallies: Floats, settings: NDArray[np.intp] | slice = slice(None)) -> Floats:

@@ -139,7 +139,8 @@ def _log_odds(item: Weighed, by_worker: Mapping[str, Record], disowned: set[str]
     if not change.errors:
         # Case, punctuation and style cannot be weighed against the draft's doubt. They go by the worker.
         return CERTAIN if trusted else -CERTAIN
-    log_odds = weighing.alone(change.doubt, Skill(record.fix, record.spoil_like(change.kind))) + change.plausibility
+    doubt = max(change.doubt, record.hidden * (change.first_slot % 2))
+    log_odds = weighing.alone(doubt, Skill(record.fix, record.spoil_like(change.kind))) + change.plausibility
     if trusted:
         log_odds = max(log_odds, weighing.OPEN_TO)
     if change.kind < kinds.HABITS:
