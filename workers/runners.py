@@ -1,6 +1,7 @@
 """Job runners and the sweep, as threads of the process that starts them."""
 
 import ctypes
+import gc
 import logging
 import platform
 import threading
@@ -32,6 +33,8 @@ def started(context: Context, redis_url: str | None, queues: Iterable[str]) -> I
         replanning.warm_up()
         # On matrices this small, BLAS threads only fight the web server for cores.
         threadpool_limits(1)
+    # Otherwise each full collection walks every object of these libraries, and stalls all requests for 0.2 s.
+    gc.freeze()
     tasks.connect(context, redis_url)
     stopping = threading.Event()
     threads = [threading.Thread(target=_sweep, args=(context, stopping), name="sweep", daemon=True)]
