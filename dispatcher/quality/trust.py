@@ -38,6 +38,7 @@ CROWDS = {
 }
 DOUBT_FACTORS = {0.12: 0.05, 0.5: 0.22, 1.0: 0.5, 2.0: 0.23}
 HIDDEN_ERROR_RATES = {0.0: 0.75, 0.015: 0.2, 0.05: 0.045, 0.13: 0.004, 0.3: 0.0005, 0.55: 0.0001}
+# Projects store a chance for each of these, so a change to them needs a migration that clears `trust_settings`.
 SETTINGS = list(product(CROWDS, DOUBT_FACTORS, HIDDEN_ERROR_RATES))
 HIDDEN = np.array([rate for _, _, rate in SETTINGS])
 # Drafts that are much doubted are also wrong more often where they look right.

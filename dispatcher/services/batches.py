@@ -12,6 +12,7 @@ from dispatcher.services import claims, jobs, offers, pay, records, sampling, ti
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.shown import ShownSegment, shown_segments
+from dispatcher.services.time_box import TimeBox
 from dispatcher.store.columns import new_id
 from dispatcher.store.tables import (
     Answer,
@@ -55,42 +56,20 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
         batch = _open_batch(session, worker)
         if batch and batch.expires_at > context.clock():
             return Work(batch, shown_segments(session, batch))
-        # Choosing before the lock is taken also loads the plans and drafts, should it need doing again.
-        seen, worker = existing(session, Project, worker.project_id), existing(session, Worker, worker.id)
-        box = time_box.next_box(seen) if seen.state == ProjectState.OPEN else None
-        offer = offers.choose(session, seen, worker, box, context.random) if box else None
-
-    with context.locked(worker.project_id) as (session, project):
-        now = context.clock()
-        worker = existing(session, Worker, worker.id)
-        batch = _open_batch(session, worker)
-        overdue = batch is not None and batch.expires_at <= now
-        if batch and overdue:
-            _close(session, project, worker, batch, BatchState.EXPIRED, now)
-        elif not batch:
-            if project.state != ProjectState.OPEN:
-                return Done(project.state)
-            if worker.stopped:
-                return Done("stopped")
-            if sampling.target_is_reached(project):
-                return Done("target_reached")
-            worker.seen_at = now
-            box_now = time_box.next_box(project)
-            if box_now is None:
-                return Wait(RETRY_AFTER_OTHERS_SECONDS) if project.reserved_ms else Done("budget_spent")
-            # An empty offer is always checked again: a plan may have been finished since.
-            if not (offer and offer.segments and box_now == box and claims.are_free(session, project, offer.spans)):
-                offer = offers.choose(session, project, worker, box_now, context.random)
-            assert offer is not None
-            _renew_plans(session, project, worker, offer, now)
-            if not offer.segments:
-                return _nothing_to_offer(session, project, worker, offer)
-            batch = _open(session, project, worker, box_now, offer, now)
-    if overdue:
-        return lease(context, worker)
+    if batch:
+        _expire(context, batch)
+    # The segments are chosen before the lock is taken, and again inside it only if somebody else got one first.
     with context.read() as session:
-        assert batch is not None
-        return Work(batch, shown_segments(session, batch))
+        seen, worker = existing(session, Project, worker.project_id), existing(session, Worker, worker.id)
+        box = _time_box(seen, worker)
+        offer = offers.choose(session, seen, worker, box, context.random) if isinstance(box, TimeBox) else None
+    with context.locked(worker.project_id) as (session, project):
+        worker = existing(session, Worker, worker.id)
+        outcome = _open_batch(session, worker) or _new_batch(context, session, project, worker, offer)
+    if not isinstance(outcome, Batch):
+        return outcome
+    with context.read() as session:
+        return Work(outcome, shown_segments(session, outcome))
 
 
 def give_back(context: Context, worker: Worker, batch_id: str) -> Batch:
@@ -110,29 +89,59 @@ def expire_overdue(context: Context) -> None:
     now = context.clock()
     with context.read() as session:
         overdue = session.scalars(select(Batch).where(Batch.state == BatchState.OPEN, Batch.expires_at <= now)).all()
-    for seen in overdue:
-        with suppress(NotFound), context.locked(seen.project_id) as (session, project):
-            batch = existing(session, Batch, seen.id)
-            if batch.state == BatchState.OPEN and batch.expires_at <= now:
-                worker = existing(session, Worker, batch.worker_id)
-                _close(session, project, worker, batch, BatchState.EXPIRED, now)
+    for batch in overdue:
+        with suppress(NotFound):
+            _expire(context, batch)
+
+
+def _expire(context: Context, seen: Batch) -> None:
+    with context.locked(seen.project_id) as (session, project):
+        batch, now = existing(session, Batch, seen.id), context.clock()
+        if batch.state == BatchState.OPEN and batch.expires_at <= now:
+            _close(session, project, existing(session, Worker, batch.worker_id), batch, BatchState.EXPIRED, now)
+
+
+def _time_box(project: Project, worker: Worker) -> TimeBox | Wait | Done:
+    if project.state != ProjectState.OPEN:
+        return Done(project.state)
+    if worker.stopped:
+        return Done("stopped")
+    if sampling.target_is_reached(project):
+        return Done("target_reached")
+    if box := time_box.next_box(project):
+        return box
+    return Wait(RETRY_AFTER_OTHERS_SECONDS) if project.reserved_ms else Done("budget_spent")
+
+
+def _new_batch(
+    context: Context, session: Session, project: Project, worker: Worker, offer: offers.Offer | None
+) -> Batch | Wait | Done:
+    now = worker.seen_at = context.clock()
+    box = _time_box(project, worker)
+    if not isinstance(box, TimeBox):
+        return box
+    # An empty offer is always made again: a plan may have been finished since.
+    if not (offer and offer.segments and offer.box == box and claims.are_free(session, project, offer.spans)):
+        offer = offers.choose(session, project, worker, box, context.random)
+    _renew_plans(session, project, worker, offer, now)
+    if not offer.segments:
+        return _nothing_to_offer(session, project, worker, offer)
+    return _open(session, project, worker, offer, now)
 
 
 def _open_batch(session: Session, worker: Worker) -> Batch | None:
     return session.scalar(select(Batch).where(Batch.worker_id == worker.id, Batch.state == BatchState.OPEN))
 
 
-def _open(
-    session: Session, project: Project, worker: Worker, box: time_box.TimeBox, offer: offers.Offer, now: float
-) -> Batch:
+def _open(session: Session, project: Project, worker: Worker, offer: offers.Offer, now: float) -> Batch:
     batch = Batch(
         id=new_id(),
         project_id=project.id,
         worker_id=worker.id,
-        seconds=box.seconds,
-        reservation_ms=box.reservation_ms,
+        seconds=offer.box.seconds,
+        reservation_ms=offer.box.reservation_ms,
         created_at=now,
-        expires_at=time_box.first_expiry(box, now),
+        expires_at=time_box.first_expiry(offer.box, now),
     )
     session.add(batch)
     project.reserved_ms += batch.reservation_ms

@@ -22,6 +22,7 @@ CONTEXT_WORDS = 8
 
 @dataclass(frozen=True)
 class Offer:
+    box: TimeBox
     segments: list[Segment]
     spans: list[claims.Span]
     own_plan_used_up: bool
@@ -64,6 +65,7 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
         return plan is not None and plan.claims_version != project.claims_version
 
     return Offer(
+        box,
         segments,
         spans,
         own_plan_used_up=own_is_stale or (own_falls_short and outdated(own)),
