@@ -73,6 +73,23 @@ def test_the_open_link_of_a_project_by_invitation_shows_nothing_of_it(store, sit
     assert "Lectures" not in reply.text
 
 
+def test_an_open_link_that_is_turned_off_still_serves_the_projects_own_workers(store, site):
+    project, other = new_project(store), new_project(store, "Other")
+    worker, token = crowd.join(store, project.join_code, "early")
+    _, outsider = crowd.join(store, other.join_code, "outsider")
+    projects.update(store, project.id, invitation_only=True)
+
+    def shown(token, code=project.join_code):
+        reply = site.get(f"/join/{code}", headers={"Authorization": f"Bearer {token}"})
+        assert reply.status_code == (200 if "Lectures" in reply.text else 404)
+        return reply.status_code == 200
+
+    assert shown(token)
+    assert not any((shown(outsider), shown("wrong"), shown(token, "unknown")))
+    crowd.revoke(store, worker)
+    assert not shown(token)
+
+
 def test_alone_there_is_no_name_consent_practice_or_money(store, site):
     site.application.config[editor.ALONE] = True
     page = site.get(f"/join/{new_project(store).join_code}").text

@@ -54,6 +54,30 @@ def test_an_unsent_answer_survives_a_reload(api, page):
     assert "kept" in transcript(api, project)
 
 
+def test_turning_the_open_link_off_strands_neither_a_worker_nor_their_unsent_answer(api, page):
+    editor, project = at_work(api, page)
+    page.route("**/answer", lambda route: route.fulfill(status=503))
+    editor.retype("kept")
+    editor.hear("Enter")
+    page.goto("about:blank")
+    page.unroute("**/answer")
+    api.patch(f"/projects/{project['id']}", json={"invitation_only": True}).raise_for_status()
+
+    page.goto(project["join_url"])
+    editor.sees("Welcome back")
+    assert "kept" in transcript(api, project)
+    expect(page.get_by_role("button")).to_have_count(1)
+    expect(page.get_by_text("needs JavaScript")).to_be_hidden()
+    editor.hear("Enter")
+    expect(page.get_by_text("Segment 2")).to_be_visible()
+    expect(page.locator(".marks").first).not_to_have_css("color", "rgb(0, 0, 0)")
+    editor.check_accessibility()
+
+    api.delete(f"/workers/{workers(api, project)[0]['id']}/link").raise_for_status()
+    page.reload()
+    editor.sees("This link does not work")
+
+
 def test_an_answer_after_a_lost_lease_is_kept_and_a_new_batch_follows(api, page, expire):
     editor, project = at_work(api, page)
     lost = editor.offer["id"]

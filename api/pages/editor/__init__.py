@@ -2,12 +2,13 @@
 
 import mimetypes
 
-from flask import Blueprint, current_app, render_template
+from flask import Blueprint, current_app, render_template, request
 
 from api import current
 from api.pages.editor import wording
-from dispatcher.errors import NotFound
+from dispatcher.errors import NotFound, Unauthorized
 from dispatcher.services import crowd
+from dispatcher.store.tables import Project, Worker
 
 ALONE = "EDITOR_ALONE"
 """The app setting that leaves out names, consent, practice and pay, for `earmark fix`."""
@@ -22,7 +23,7 @@ blueprint = Blueprint(
 
 @blueprint.get("/join/<code>")
 def page(code: str) -> str:
-    project, invited = crowd.behind_link(current.context(), code)
+    project, invited = _behind(code)
     return render_template(
         "editor/page.html",
         code=code,
@@ -37,5 +38,17 @@ def page(code: str) -> str:
 @blueprint.get("/join/", defaults={"_": ""})
 @blueprint.get("/join/<path:_>")
 @blueprint.errorhandler(NotFound)
+@blueprint.errorhandler(Unauthorized)
 def bad_link(_: object) -> tuple[str, int]:
-    return render_template("editor/bad_link.html"), 404
+    return render_template("editor/bad_link.html", code=(request.view_args or {}).get("code")), 404
+
+
+def _behind(code: str) -> tuple[Project, Worker | None]:
+    """An open link that has been turned off still serves those who joined by it, whose token `return.js` sends."""
+    try:
+        return crowd.behind_link(current.context(), code)
+    except NotFound:
+        totals = crowd.totals(current.context(), current.worker())
+        if totals.project.join_code != code:
+            raise
+        return totals.project, totals.worker
