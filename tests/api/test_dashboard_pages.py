@@ -223,6 +223,7 @@ def test_a_record_gives_its_evidence_in_words(context, owner):
     worker = corrector(context, project)
     tally = evidence.empty()
     tally[[evidence.RESTORED, evidence.LEFT, evidence.MANGLED, evidence.RUSHED]] = 5, 2.5, 1, 1
+    tally[evidence.MADE] = 4, 1, 3, 0, 2
     with context.write() as session:
         session.get(Worker, worker.id).evidence = tally.tolist()
     [record] = records.measured(project, [fresh(context, worker)])
@@ -231,6 +232,8 @@ def test_a_record_gives_its_evidence_in_words(context, owner):
 
     assert f"Fixes {figures.percent(record.fix)} of real errors (90% range:" in page
     assert "Put right 5 of 8.5, missed 2.5, and changed 1 to something else" in page
+    assert "Added words 7 times (3 at the start or end of a segment), and removed words 1 time." in page
+    assert "Grey words around a segment Changed them 2 times." in page
     assert "1 answer of 1 came too fast" in page
     assert figures.percent(record.spoil) in words_on(owner, f"/projects/{project.id}/workers")
 
@@ -262,6 +265,17 @@ def test_each_standing_offers_the_ways_out_of_it(context, owner, checks, offered
     assert ('id="record"' in page) == checks
     listing = words_on(owner, f"/projects/{project.id}/workers")
     assert ("Spoils" in listing) == ("Review" in listing) == checks
+
+
+@pytest.mark.parametrize("checks", [True, False])
+def test_stopping_and_revoking_say_what_becomes_of_the_changes(context, owner, checks):
+    worker = corrector(context, ready_project(context, quality_checks=checks))
+    path = f"/workers/{worker.id}"
+    assert "This only ends access" in owner.get(path).text
+    assert ("use Revoke instead" in owner.get(path).text) == checks
+    records.set_standing(context, worker, Standing.STOPPED)
+    page = words_on(owner, path)
+    assert ("held back, earlier ones too" in page, "changes stay in the transcripts" in page) == (checks, not checks)
 
 
 def test_changes_that_are_held_back_are_not_counted_as_corrections(context, owner):

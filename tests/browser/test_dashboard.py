@@ -243,6 +243,9 @@ def test_a_worker_is_trusted_stopped_reinstated_and_checked_again(page, api):
         ("Go back to checking", "Checked", False),
     ]:
         press(page, button)
+        if button == "Stop":
+            expect(page.get_by_role("dialog")).to_contain_text("held back, earlier ones too")
+            press(page.get_by_role("dialog"), button)
         expect(page.locator("h1 .badge")).to_have_text(badge)
         assert ("zebra" in transcript(api, recording)) == believed
 
@@ -305,14 +308,14 @@ def test_bad_files_fail_alone_and_can_be_put_right(page, api):
     project, _ = new_project(api, external_audio=False)
     page.goto(f"{api.site}/projects/{project['id']}/recordings")
     drafts = [file(f"{name}.ctm", ctm(name, 20)) for name in ("good", "noisy")]
-    others = [file("good.srt", b""), file("<b>bad.json", b"{"), file("stray.wav", wav(1))]
+    others = [file("good.srt", b""), file("<b>bad.json", b"{"), file("stray.wav", wav(1)), file("good.a.txt", b"")]
     audio = [file("good.wav", wav(60)), file("noisy.mp3", b"not audio")]
     page.get_by_label("Choose files").set_input_files([*audio, *others, *drafts])
 
-    expect(page.locator("#upload-summary")).to_have_text("Upload finished: 4 added, 2 failed, 1 skipped.")
+    expect(page.locator("#upload-summary")).to_have_text("Upload finished: 4 added, 2 failed, 2 skipped.")
     expect(page.locator(".files .failed .name")).to_have_text(["stray.wav", "<b>bad.json"])
     expect(page.locator(".files .failed").first).to_contain_text("no draft is named like it")
-    expect(page.locator(".files .skipped")).to_contain_text("good.ctm is used instead")
+    expect(page.locator(".files .skipped")).to_contain_text(["neither a draft nor audio", "good.ctm is used instead"])
     states = page.locator("#recordings .badge")
     expect(states).to_have_text(["Waiting for audio", "Ready", "Failed"])
     expect(page.locator("#recordings .problem")).to_contain_text("noisy.mp3")

@@ -32,7 +32,10 @@ async function walk(entry) {
 const suffixOf = (path) => path.match(/\.[^./]*$/)?.[0].toLowerCase() ?? "";
 const stemOf = (path) => path.slice(0, path.length - suffixOf(path).length);
 
-/** A file that is named is always tried; in a folder, suffixes decide. `draftSuffixes` has the best first. */
+/**
+ * A file of an unknown kind is tried as a draft, unless it came in a folder or is named after a draft, as
+ * talk.notes.txt is. `draftSuffixes` has the best first.
+ */
 export function sortOut(chosen, draftSuffixes, audioSuffixes) {
   const visible = chosen
     .filter(({ path }) => !path.includes("/."))
@@ -41,13 +44,14 @@ export function sortOut(chosen, draftSuffixes, audioSuffixes) {
   for (const suffix of [...draftSuffixes].reverse()) {
     for (const item of visible) if (item.file && suffixOf(item.path) === suffix) best.set(stemOf(item.path), item);
   }
+  const unwanted = ({ path }) => path.includes("/") || best.has(stemOf(stemOf(path)));
   const [drafts, audio, skipped] = [[], [], []];
   for (const item of visible) {
     const used = best.get(stemOf(item.path));
     if (!item.file) skipped.push({ ...item, why: "it could not be read" });
     else if (audioSuffixes.includes(suffixOf(item.path))) audio.push(item);
     else if (used && used !== item) skipped.push({ ...item, why: `${used.file.name} is used instead` });
-    else if (!used && item.path.includes("/")) skipped.push({ ...item, why: "neither a draft nor audio" });
+    else if (!used && unwanted(item)) skipped.push({ ...item, why: "neither a draft nor audio" });
     else drafts.push(item);
   }
   return { drafts, audio, skipped };
