@@ -11,6 +11,7 @@ from api.app import MAX_BODY_BYTES, create_app
 from api.pages.dashboard import figures
 from dispatcher.quality import evidence
 from dispatcher.services import access, answers, batches, corrections, projects, recordings, records, running
+from dispatcher.services.overview import listings
 from dispatcher.store.tables import Standing, Worker
 from tests.cast import ctm, fresh, joined, ready_project, upload, wav, work_batch
 
@@ -301,3 +302,21 @@ def test_changes_that_are_held_back_are_not_counted_as_corrections(context, owne
 def test_times_read_naturally(seconds, duration, moment):
     assert figures.duration(seconds).split() == duration.split()
     assert figures.moment(seconds) == moment
+
+
+@pytest.mark.parametrize(
+    ("text", "direction"),
+    [("Python היא שפת תכנות", "rtl"), ("GPS نظام تحديد", "rtl"), ("שלום means peace", "ltr"), ("", "ltr")],
+)
+def test_text_runs_the_way_of_most_of_its_letters(text, direction):
+    assert figures.direction(text) == direction
+
+
+def test_words_that_are_open_again_no_longer_count_as_checked(context):
+    project = ready_project(context, quality_checks=True)
+    worker = joined(context, project)
+    work_batch(context, worker)
+    assert listings.recordings(context, project.id).items[0].checked_words
+    records.set_standing(context, worker, Standing.STOPPED)
+    running.run_pending(context, project.id)
+    assert not listings.recordings(context, project.id).items[0].checked_words

@@ -277,6 +277,8 @@ def test_held_changes_are_heard_and_decided_by_keyboard_or_applied_in_the_transc
 
     cases.get_by_role("link").click()
     expect(page.locator(".changes .held")).to_contain_text(f"{left} by first, held back")
+    page.locator(".changes .held").get_by_role("button", name="Show the change").click()
+    expect(page.locator("#audio")).to_have_js_property("paused", False)
     with saying(page, "Applied"):
         press(page, "Apply")
     assert left in transcript(api, recording)

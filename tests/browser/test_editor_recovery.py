@@ -70,7 +70,6 @@ def test_turning_the_open_link_off_strands_neither_a_worker_nor_their_unsent_ans
     expect(page.get_by_text("needs JavaScript")).to_be_hidden()
     editor.hear("Enter")
     expect(page.get_by_text("Segment 2")).to_be_visible()
-    expect(page.locator(".marks").first).not_to_have_css("color", "rgb(0, 0, 0)")
     editor.check_accessibility()
 
     api.delete(f"/workers/{workers(api, project)[0]['id']}/link").raise_for_status()

@@ -81,7 +81,7 @@ def _timings(data: Timings, axes: Axes) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if limits[1] < 500 * limits[0] else (1,)))
         axis.set_minor_locator(NullLocator())
-    axes.legend(loc="lower right", frameon=False, fontsize=FONT_POINTS, labelcolor=MUTED)
+    axes.legend(loc="best", frameon=False, fontsize=FONT_POINTS, labelcolor=MUTED)
 
 
 def _area(axes: Axes, x: np.ndarray, y: np.ndarray) -> None:

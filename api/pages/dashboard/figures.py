@@ -1,5 +1,6 @@
-"""Numbers as people read them: the templates' filters."""
+"""Numbers and text as people read them: the templates' filters."""
 
+import unicodedata
 from collections.abc import Callable
 
 from api import current
@@ -53,7 +54,13 @@ def ago(when: float) -> str:
     return "just now"
 
 
+def direction(text: str) -> str:
+    """By most letters, where `dir="auto"` would go by the first, which may belong to a foreign name."""
+    kinds = [unicodedata.bidirectional(character) for character in text]
+    return "rtl" if kinds.count("R") + kinds.count("AL") > kinds.count("L") else "ltr"
+
+
 FILTERS: dict[str, Callable[..., object]] = {
     function.__name__: function
-    for function in (duration, moment, money, number, percent, chance, counted, ago, totals.phase)
+    for function in (duration, moment, money, number, percent, chance, counted, ago, direction, totals.phase)
 }

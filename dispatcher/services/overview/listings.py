@@ -81,7 +81,8 @@ def recordings(
         query = query.where(Recording.state == state)
     found = _page(context, query.order_by(Recording.first_slot), page, per_page)
     heard = select(Answer.id).where(Answer.segment_id == Segment.id, ~Answer.replaced, ~Answer.unclear)
-    checked = select(func.sum(SEGMENT_WORDS)).select_from(Segment).where(heard.exists())
+    # A segment that was reopened is waiting for another listener, or has been counted under theirs.
+    checked = select(func.sum(SEGMENT_WORDS)).select_from(Segment).where(heard.exists(), ~Segment.reopened)
     with context.read() as session:
         words = _by(session, Segment.recording_id, found.items, checked)
         changes = _by(session, Change.recording_id, found.items, live_changes(func.count()))

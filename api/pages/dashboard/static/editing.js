@@ -19,6 +19,7 @@ on("click", "[data-edit]", (button) => {
   const [pieces, from] = [elements.map(pieceOf), elements.indexOf(own[0])];
   offered = [pieces, from, from + own.length];
   box.value = textOf(pieces.slice(from, from + own.length));
+  box.dir = own[0].parentElement.dir;
   dialog.querySelector(".problem").replaceChildren();
   document.getElementById("audio")?.pause();
   dialog.showModal();

@@ -45,6 +45,12 @@ on("click", "[data-play]", (button) => {
   else playFrom(firstWordBy(button));
 });
 
+// A change that is not applied has no mark in the text, so its time leads to the word before it.
+on("click", "[data-word]", (button) => {
+  const all = words();
+  playFrom(all.findLast((word) => parseInt(word.dataset.words) < Number(button.dataset.word)) ?? all[0]);
+});
+
 on("keydown", "[data-play]", (button, event) => {
   if (!(event.key in STEPS) || event.altKey || event.metaKey) return;
   event.preventDefault();
