@@ -33,6 +33,12 @@ def empty() -> Tally:
     return np.zeros(SIZE)
 
 
+def in_a_run(prior_doubt: NDArray[np.floating], changed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Words beside a doubtful one that was changed. Real errors come in runs, so these say little of the worker."""
+    mended = np.pad(changed & (prior_doubt >= SURE_BELOW), 1)
+    return (mended[:-2] | mended[2:]) & (prior_doubt < DOUBT_EDGES[-1])
+
+
 def of_words(prior_doubt: NDArray[np.floating], changed: NDArray[np.bool_]) -> Tally:
     tally, bins = empty(), np.digitize(prior_doubt, DOUBT_EDGES)
     tally[KEPT] = np.bincount(bins[~changed], minlength=len(TYPICAL_DOUBT))

@@ -37,12 +37,12 @@ CROWDS = {
     (0.03, 0.07, 0.35, 0.3, 0.25): 0.07,
 }
 DOUBT_FACTORS = {0.12: 0.05, 0.5: 0.22, 1.0: 0.5, 2.0: 0.23}
-HIDDEN_ERROR_RATES = {0.0: 0.75, 0.015: 0.2, 0.05: 0.045, 0.13: 0.004, 0.3: 0.0005, 0.55: 0.0001}
+HIDDEN_ERROR_RATES = {0.0: 0.75, 0.015: 0.2, 0.05: 0.045, 0.13: 0.015, 0.3: 0.004, 0.55: 0.0003}
 # Projects store a chance for each of these, so a change to them needs a migration that clears `trust_settings`.
 SETTINGS = list(product(CROWDS, DOUBT_FACTORS, HIDDEN_ERROR_RATES))
 HIDDEN = np.array([rate for _, _, rate in SETTINGS])
 # Drafts that are much doubted are also wrong more often where they look right.
-USUAL_DRAFT_DOUBT, POOR_DRAFT_LOG_ODDS = 0.09, 12.0
+USUAL_DRAFT_DOUBT, POOR_DRAFT_LOG_ODDS = 0.075, 10.0
 
 # Errors come in runs, so words are worth less as evidence than their number says.
 WORD_WEIGHT = 0.5
@@ -181,7 +181,8 @@ def _log_likelihood(doubt_factor: float, hidden_error_rate: float) -> Floats:
     table[evidence.MANGLED] = np.log(mangled)
     non_word = (fixes * NON_WORDS_IN_FIXES + spoils * NON_WORDS_IN_SPOILS) / (fixes + spoils)
     table[evidence.REAL_WORD], table[evidence.NON_WORD] = np.log(1 - non_word), np.log(non_word)
-    unlike = (fixes * UNLIKE_IN_FIXES + spoils * UNLIKE_IN_SPOILS) / (fixes + spoils)
+    # A poor draft garbles whole phrases, so more of its fixes are unlike it.
+    unlike = (fixes * (UNLIKE_IN_FIXES + hidden_error_rate / 2) + spoils * UNLIKE_IN_SPOILS) / (fixes + spoils)
     table[evidence.ALIKE], table[evidence.UNLIKE] = np.log(1 - unlike), np.log(unlike)
     table[evidence.RUSHED] = RUSHED_LOG_ODDS * (WORTH < 0.3)
 

@@ -57,12 +57,15 @@ def read(
         was_sure = segment.prior_doubt[2 * segment.planted_word + 1 - segment.first_slot] < evidence.SURE_BELOW
         tally[evidence.RESTORED if outcome == evidence.MANGLED and not was_sure else outcome] = 1
     counts = normalising.errors_mended(draft, found)
-    rows = [_weighable(recording, draft, segment, *pair, tally) for pair in zip(found, counts, strict=True)]
-    mended = [(row.first_slot, row.end_slot, row.errors) for row in rows]
+    mended = [(change.first_slot, change.end_slot, count) for change, count in zip(found, counts, strict=True)]
     slot_errors = labels.per_slot(mended, segment.first_slot, _slot_seconds(draft, segment))
 
     doubt, words = segment.prior_doubt, segment.word_slots
-    tally += evidence.of_words(doubt[words], slot_errors[words] > 0)
+    telling = np.zeros(len(doubt), bool)
+    telling[words] = ~evidence.in_a_run(doubt[words], slot_errors[words] > 0)
+    tally += evidence.of_words(doubt[telling], slot_errors[telling] > 0)
+    sure = telling & (doubt < evidence.SURE_BELOW)
+    rows = [_weighable(recording, draft, segment, *pair, sure, tally) for pair in zip(found, counts, strict=True)]
     tally[evidence.OCCASIONS], tally[evidence.EXPLAINED] = kinds.chances(
         doubt[segment.first_slot % 2 :: 2], doubt[words]
     )
@@ -76,6 +79,7 @@ def _weighable(
     segment: Segment,
     change: changes.Change,
     errors: float,
+    sure: NDArray[np.bool_],
     tally: evidence.Tally,
 ) -> Change:
     """The change with what it will be weighed by. What it shows of the worker is added to `tally`."""
@@ -88,7 +92,7 @@ def _weighable(
     kind = kinds.of(old_keys, new_keys, change.text, at_edge, in_context=not len(slots) and (bool(old) or not at_edge))
     if errors and kind < kinds.HABITS:
         tally[evidence.MADE.start + kind] += 1 if kind in (Kind.EDGE_INSERTION, Kind.INSERTION) else min(errors, 4)
-    elif errors and kind != Kind.PLACEHOLDER and segment.prior_doubt[slots].min() < evidence.SURE_BELOW:
+    elif errors and kind != Kind.PLACEHOLDER and sure[slots].any():
         tally[evidence.ALIKE if kind == Kind.ALIKE else evidence.UNLIKE] += 1
         if recording.language:
             tally[evidence.NON_WORD if min(new_zipf) < weighing.NON_WORD_BELOW_ZIPF else evidence.REAL_WORD] += 1
