@@ -127,8 +127,6 @@ def _segment(
 def _readable(recording: Recording, draft: Transcript, outwards: range) -> int:
     """How many words of context may be shown, counting away from the segment."""
     for count, word in enumerate(outwards[:CONTEXT_WORDS]):
-        if any(
-            draft.audible_start[word] < end and draft.audible_end[word] > start for start, end in recording.withheld
-        ):
+        if recording.withholds(draft.audible_start[word], draft.audible_end[word]):
             return count
     return min(len(outwards), CONTEXT_WORDS)

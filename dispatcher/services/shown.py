@@ -59,6 +59,14 @@ class ShownSegment:
         return list(map(ShownWord, words, start, end, doubtful, draft.joined[shown].tolist(), parts))
 
     @property
+    def is_withheld(self) -> bool:
+        """Whether any of it lies in a range that the requester has withheld since it was leased."""
+        segment, draft = self.segment, self.draft
+        words = range(segment.context_first_word, segment.context_end_word)
+        spans = [(segment.start, segment.end), *((draft.audible_start[i], draft.audible_end[i]) for i in words)]
+        return any(self.recording.withholds(*span) for span in spans)
+
+    @property
     def wide_clip_start(self) -> float:
         return _wide_span(self.segment)[0]
 
@@ -71,10 +79,8 @@ def shown_segments(session: Session, batch: Batch) -> list[ShownSegment]:
         .where(Segment.batch_id == batch.id)
         .order_by(Segment.position)
     ).all()
-    return [
-        ShownSegment(segment, recording, drafts.load(session, recording.id), answer)
-        for segment, recording, answer in rows
-    ]
+    shown = (ShownSegment(segment, row, drafts.load(session, row.id), answer) for segment, row, answer in rows)
+    return [item for item in shown if not (item.recording.withheld and item.is_withheld)]
 
 
 def own_segment(session: Session, worker: Worker, segment_id: str) -> tuple[Segment, Batch, Recording]:

@@ -143,6 +143,9 @@ class Recording(Base):
     withheld: Mapped[Items]
     """[start, end] pairs, in seconds, that no worker may hear or read."""
 
+    def withholds(self, start: float, end: float) -> bool:
+        return any(start < until and end > since for since, until in self.withheld)
+
 
 class Draft(Base):
     __tablename__ = "drafts"

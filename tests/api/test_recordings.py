@@ -123,3 +123,14 @@ def test_a_recording_can_be_deleted_until_it_has_been_handed_out(owner):
     owner("DELETE", f"/recordings/{mistake['id']}", 204)
     assert {s["recording"] for s in owner.join(project)("POST", "/batches").json["segments"]} == {"kept"}
     owner("DELETE", f"/recordings/{kept['id']}", 409)
+
+
+def test_withholding_takes_the_text_out_of_an_open_batch(owner):
+    project = owner.project()
+    recording, worker = owner.upload(project), owner.join(project)
+    before = worker("POST", "/batches").json["segments"]
+    gone = before[len(before) // 2]
+    owner("PATCH", f"/recordings/{recording['id']}", json={"withheld": [[gone["start"], gone["end"]]]})
+    after = worker("POST", "/batches").json["segments"]
+    assert 0 < len(after) < len(before)
+    assert not set(gone["text"].split()) & {w for s in after for w in f"{s['before']} {s['text']} {s['after']}".split()}
