@@ -97,6 +97,10 @@ class Record:
         return min(SPOIL_RATES) if self.trusted else self._quantiles(SPOIL, 0.25)[0]
 
     @property
+    def looks_careful(self) -> bool:
+        return self.trusted or (self.fix >= 0.85 and self.spoil_at_best <= HARMLESS_SPOIL)
+
+    @property
     def worth(self) -> float:
         return float(self.chances @ WORTH)
 

@@ -41,7 +41,8 @@ class Assessment:
     @property
     def typical_skill(self) -> Skill:
         """Of whoever is likely to do the next work."""
-        helpful = [trust.FULL_TRUST if r.trusted else r for r in self.judged if r.worth > trust.LEAST_WORTH]
+        # A careful worker's record starts out modest, and would make the first forecasts a tenth too low.
+        helpful = [trust.FULL_TRUST if r.looks_careful else r for r in self.judged if r.worth > trust.LEAST_WORTH]
         helpful = helpful or [trust.FULL_TRUST]
         return Skill(fmean(record.fix for record in helpful), median(record.spoil_at_best for record in helpful))
 
