@@ -88,10 +88,13 @@ function summarise() {
 }
 
 if (section) {
-  on("change", "#upload input", (input) => {
+  const take = (input) => {
     add(picked(input.files));
     input.value = "";
-  });
+  };
+  on("change", "#upload input", take);
+  // On a slow connection, files can be chosen before this script has arrived.
+  for (const input of section.querySelectorAll("input")) if (input.files?.length) take(input);
   // The whole page takes a drop, as a near miss would otherwise open the file and end the uploads.
   for (const type of ["dragover", "dragleave", "drop"]) {
     addEventListener(type, async (event) => {
