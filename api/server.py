@@ -51,7 +51,9 @@ def serving(app: Flask, context: Context, host: str, port: int, redis_url: str |
 def wait_until_stopped(finished: threading.Event | None = None) -> None:
     """Block until Ctrl-C, SIGTERM or the event."""
     finished = finished or threading.Event()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGINT too, since a shell starts background commands with it ignored.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         # In short waits, because on Windows a wait with no limit does not see Ctrl-C.
         while not finished.wait(0.5):
