@@ -13,10 +13,11 @@ from tests import servers
 WATCH_SOUND = """{
   const play = HTMLMediaElement.prototype.play;
   window.plays = [];
+  window.asked = 0;
   HTMLMediaElement.prototype.play = function () {
     window.sound = this;
-    const from = this.currentTime;
-    return play.call(this).then(() => plays.push({ from, seconds: this.duration, speed: this.playbackRate }));
+    const from = this.currentTime, number = asked++;
+    return play.call(this).then(() => plays.push({ number, from, seconds: this.duration, speed: this.playbackRate }));
   };
 }"""
 
@@ -91,6 +92,7 @@ class Editor:
 
     def practise(self):
         self.sees("One word in the box is wrong")
+        expect(self.page.locator("#desk")).to_have_attribute("aria-busy", "false")
         self.press("Shift+Home")
         self.type("ferry")
         self.press("Enter")
@@ -100,13 +102,17 @@ class Editor:
         self.join(link, name)
         self.practise()
         self.hear("Enter")
+        self.until(lambda: self._leases and self.page.locator("#desk").get_attribute("aria-busy") == "false")
         return self
 
     def hear(self, key):
         """Press a key and wait for the sound that it starts. Gives where, how long and how fast."""
-        count = self.page.evaluate("plays.length")
+        # By the order of asking, since a sound that was asked for earlier can start later.
+        asked = self.page.evaluate("asked")
         self.press(key)
-        return self.until(lambda: self.page.evaluate("count => plays[count]", count))
+        heard = self.until(lambda: self.page.evaluate("asked => plays.find(play => play.number >= asked)", asked))
+        del heard["number"]
+        return heard
 
     def retype(self, text):
         self.press("ControlOrMeta+A")

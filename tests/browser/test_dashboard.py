@@ -183,6 +183,7 @@ def test_an_audiobook_goes_from_upload_through_the_editor_to_download_by_the_pag
     page.get_by_label("Name", exact=True).fill("One book")
     page.get_by_label("In-house staff").check()
     press(page, "Create project")
+    page.wait_for_url("**/recordings")
     page.get_by_label("Choose files").set_input_files([book.with_suffix(".json"), book.with_suffix(".opus")])
     expect(page.locator("#recordings .badge")).to_have_text("Ready")
     tab(page, "Overview")
