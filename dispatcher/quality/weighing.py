@@ -26,9 +26,9 @@ class Skill(NamedTuple):
 def plausibility(old_zipf: list[float], new_zipf: list[float]) -> float:
     """What the words themselves say, given how common each old and new one is (NaN if that is not known)."""
     score = -0.2 * min(max(len(old_zipf), len(new_zipf), 2) - 2, 6)
-    if not old_zipf:
+    if new_zipf and not old_zipf:
         # People seldom add a word that nobody said.
-        score += 2.5 if len(new_zipf) > 0 else 0
+        score += 2.5
     if new_zipf and min(new_zipf) < NON_WORD_BELOW_ZIPF:
         return score - 1.5
     if old_zipf and new_zipf and min(old_zipf) >= NON_WORD_BELOW_ZIPF:

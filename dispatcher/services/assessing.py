@@ -80,7 +80,7 @@ def store(session: Session, project: Project, assessment: Assessment, now: float
     project.poor_crowd = (
         len(worths) >= min(WORKERS_TO_WARN, len(assessment.by_worker) or 1) and fmean(worths) < POOR_CROWD_WORTH
     )
-    bar = max(trust.LEAST_WORTH, project.least_worth)
+    bar = records.dismissal_bar(project)
     suspects = {key for key, record in assessment.by_worker.items() if record.clearly_worth_less_than(bar)}
     for worker in session.scalars(select(Worker).where(Worker.id.in_(suspects | set(assessment.reviews)))).all():
         worker.reviews = assessment.reviews.get(worker.id, worker.reviews)

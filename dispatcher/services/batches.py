@@ -165,14 +165,14 @@ def _close(session: Session, project: Project, worker: Worker, batch: Batch, sta
     project.reserved_ms -= batch.reservation_ms - batch.paid_ms
     jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
     if state == BatchState.EXPIRED:
-        jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
+        jobs.replan_project(session, project, now)
 
 
 def _renew_plans(session: Session, project: Project, worker: Worker, offer: offers.Offer, now: float) -> None:
     if offer.own_plan_used_up:
         jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
     if offer.deep_plan_used_up:
-        jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
+        jobs.replan_project(session, project, now)
 
 
 def _nothing_to_offer(session: Session, project: Project, worker: Worker, offer: offers.Offer) -> Wait | Done:

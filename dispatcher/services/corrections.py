@@ -12,7 +12,7 @@ from dispatcher.services import believing, claims, drafts, jobs
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page
-from dispatcher.store.tables import Change, JobKind, Project, Recording, Source
+from dispatcher.store.tables import Change, Project, Recording, Source
 from dispatcher.transcripts import changes
 from dispatcher.transcripts.transcript import Transcript
 
@@ -147,7 +147,7 @@ def edit(context: Context, recording: Recording, first_word: int, end_word: int,
         existing(session, Recording, recording.id)
         session.add(change)
         _settle_slots(session, project, recording, change)
-        jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], context.clock())
+        jobs.replan_project(session, project, context.clock())
     return _proposal(context, recording, change.id)
 
 
@@ -160,7 +160,7 @@ def set_undone(context: Context, recording: Recording, change_id: int, undone: b
         was_undone, change.undone, change.approved = change.undone, undone, not undone
         if change.source == Source.REQUESTER and was_undone != undone:
             _settle_slots(session, project, recording, change)
-        jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], context.clock())
+        jobs.replan_project(session, project, context.clock())
     return _proposal(context, recording, change_id)
 
 

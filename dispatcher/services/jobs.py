@@ -29,10 +29,14 @@ def ask(session: Session, project: Project, kind: JobKind, keys: Iterable[str], 
             session.info.setdefault(ASKED_JOBS, []).append(JobRef(kind, key))
 
 
+def replan_project(session: Session, project: Project, now: float) -> None:
+    ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
+
+
 def outdate_plans(session: Session, project: Project, now: float) -> None:
     """The project's job asks for the workers' plans in its turn."""
     project.generation += 1
-    ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
+    replan_project(session, project, now)
 
 
 def replan_workers(session: Session, project: Project, now: float, everybody: bool) -> None:
@@ -49,7 +53,7 @@ def learn_if_due(session: Session, project: Project, now: float) -> None:
         project.learn_at = project.answers + max(
             1, int(NEW_ANSWERS_SHARE * project.answers), project.slots // SLOTS_PER_NEW_ANSWER
         )
-        ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
+        replan_project(session, project, now)
 
 
 def pending(session: Session, project_id: str) -> list[JobRef]:

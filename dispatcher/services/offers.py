@@ -50,7 +50,7 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
     if deep and len(ranked):
         scores = plan_store.arrays_of(session, deep)
         checking_all = ranked["purpose"][0] == Purpose.CHECK_ALL
-        sample = NO_SEGMENTS if checking_all else _sample(session, project, worker, deep, box, taken, random)
+        sample = NO_SEGMENTS if checking_all else _sample(project, worker, scores["samples"], box, taken, random)
         if len(sample):
             ranked = batching.merge([sample, ranked], taken)
         ids, first_slots = drafts.numbering(session, project)
@@ -75,16 +75,15 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
 
 
 def _sample(
-    session: Session,
     project: Project,
     worker: Worker,
-    deep: Plan,
+    samples: Segments,
     box: TimeBox,
     taken: NDArray[np.bool_],
     random: np.random.Generator,
 ) -> Segments:
     """Now and then, one segment from a random place."""
-    samples = batching.still_free(plan_store.arrays_of(session, deep)["samples"], taken)
+    samples = batching.still_free(samples, taken)
     if not len(samples) or np.isfinite(box.longest_segment_seconds):
         return NO_SEGMENTS
     chance = sampling.chance_of_sample(project, worker, box.seconds, samples["predicted_seconds"].mean())

@@ -11,7 +11,7 @@ from dispatcher.quality.weighing import Skill
 from dispatcher.services import jobs
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
-from dispatcher.store.tables import JobKind, Project, Standing, Worker
+from dispatcher.store.tables import Project, Standing, Worker
 
 CHECKS_TO_JUDGE = 2
 ANSWERS_TO_JUDGE = 40
@@ -57,18 +57,22 @@ def can_be_judged(worker: Worker) -> bool:
     return checks_of(worker) >= CHECKS_TO_JUDGE or worker.answers >= ANSWERS_TO_JUDGE
 
 
+def dismissal_bar(project: Project) -> float:
+    return max(trust.LEAST_WORTH, project.least_worth)
+
+
 def dismiss_if_unhelpful(session: Session, project: Project, worker: Worker, record: Record, now: float) -> None:
     """Their pay is not touched. The project's job reopens their segments."""
     if not (project.quality_checks and worker.standing == Standing.CHECKED and can_be_judged(worker)):
         return
-    if record.clearly_worth_less_than(max(trust.LEAST_WORTH, project.least_worth)):
+    if record.clearly_worth_less_than(dismissal_bar(project)):
         worker.standing = Standing.DISMISSED
-        jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], now)
+        jobs.replan_project(session, project, now)
 
 
 def set_standing(context: Context, worker: Worker, standing: Standing) -> Worker:
     with context.locked(worker.project_id) as (session, project):
         worker = existing(session, Worker, worker.id)
         worker.standing = standing
-        jobs.ask(session, project, JobKind.PLAN_PROJECT, [project.id], context.clock())
+        jobs.replan_project(session, project, context.clock())
     return worker

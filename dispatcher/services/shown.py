@@ -61,6 +61,8 @@ class ShownSegment:
     @property
     def is_withheld(self) -> bool:
         """Whether any of it lies in a range that the requester has withheld since it was leased."""
+        if not self.recording.withheld:
+            return False
         segment, draft = self.segment, self.draft
         words = range(segment.context_first_word, segment.context_end_word)
         spans = [(segment.start, segment.end), *((draft.audible_start[i], draft.audible_end[i]) for i in words)]
@@ -80,7 +82,7 @@ def shown_segments(session: Session, batch: Batch) -> list[ShownSegment]:
         .order_by(Segment.position)
     ).all()
     shown = (ShownSegment(segment, row, drafts.load(session, row.id), answer) for segment, row, answer in rows)
-    return [item for item in shown if not (item.recording.withheld and item.is_withheld)]
+    return [item for item in shown if not item.is_withheld]
 
 
 def own_segment(session: Session, worker: Worker, segment_id: str) -> tuple[Segment, Batch, Recording]:
