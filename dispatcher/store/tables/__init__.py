@@ -1,0 +1,11 @@
+"""The store of record. Times of day are Unix seconds; paid time is whole milliseconds, so sums are exact."""
+
+from dispatcher.store.tables.base import Base
+from dispatcher.store.tables.changes import Change, Source
+from dispatcher.store.tables.crowd import STOPPED, Standing, Worker, WorkerToken
+from dispatcher.store.tables.jobs import Job, JobKind
+from dispatcher.store.tables.money import EntryKind, LedgerEntry
+from dispatcher.store.tables.projects import Project, ProjectState
+from dispatcher.store.tables.recordings import Draft, Recording, RecordingState
+from dispatcher.store.tables.requesters import Requester, Secret
+from dispatcher.store.tables.work import Answer, Batch, BatchState, Claim, Plan, Segment

@@ -1,0 +1,21 @@
+"""Who may use this installation."""
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from dispatcher.store.columns import Id
+from dispatcher.store.tables.base import Base
+
+
+class Secret(Base):
+    """A random value that every process of one installation shares."""
+
+    __tablename__ = "secrets"
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
+class Requester(Base):
+    __tablename__ = "requesters"
+    id: Mapped[Id]
+    name: Mapped[str] = mapped_column(unique=True)
+    token_hash: Mapped[str | None] = mapped_column(unique=True)
