@@ -25,5 +25,5 @@ install: .venv/installed
 
 # Needs uv.
 lock:
-	uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 --extra dev --no-annotate \
+	uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 --all-extras --no-annotate \
 		--custom-compile-command "make lock" --output-file requirements.lock pyproject.toml
