@@ -1,0 +1,8 @@
+"""Add materials and recognition"""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass
