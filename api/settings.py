@@ -1,17 +1,22 @@
 """Settings, all from the environment."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from platformdirs import user_data_path
+
+from dispatcher.errors import Invalid
 
 if TYPE_CHECKING:
     from dispatcher.services.context import Context
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
+PROLIFIC_URL = "https://api.prolific.com/api/v1"
+SHORTEST_SECRET_KEY = 32
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,9 @@ class Settings:
     database_url: str | None = None
     redis_url: str | None = None
     public_url: str | None = None
+    secret_key: str | None = field(default=None, repr=False)
+    webhook_networks: tuple[IPv4Network | IPv6Network, ...] = ()
+    prolific_url: str | None = None
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -33,10 +41,38 @@ class Settings:
             database_url=setting("DATABASE_URL"),
             redis_url=setting("REDIS_URL"),
             public_url=(setting("PUBLIC_URL") or "").rstrip("/") or None,
+            secret_key=_secret_key(setting("SECRET_KEY")),
+            webhook_networks=_networks(setting("WEBHOOK_NETWORKS") or ""),
+            prolific_url=_prolific_url(setting("PROLIFIC_URL") or PROLIFIC_URL),
         )
 
     def open(self) -> "Context":
         # Imported here, so that commands with no store start without SQLAlchemy.
         from dispatcher.services.context import Context
 
-        return Context.open(self.data, self.database_url)
+        context = Context.open(self.data, self.database_url)
+        context.outside.secret_key = self.secret_key
+        context.outside.allowed_networks = self.webhook_networks
+        context.outside.prolific_url = self.prolific_url
+        return context
+
+
+def _secret_key(key: str | None) -> str | None:
+    if key and len(key) < SHORTEST_SECRET_KEY:
+        raise Invalid(f"EARMARK_SECRET_KEY needs {SHORTEST_SECRET_KEY} characters or more; try `openssl rand -hex 32`")
+    return key
+
+
+def _networks(listed: str) -> tuple[IPv4Network | IPv6Network, ...]:
+    try:
+        return tuple(ip_network(part, strict=False) for part in listed.replace(",", " ").split())
+    except ValueError as error:
+        raise Invalid(f"EARMARK_WEBHOOK_NETWORKS should look like 10.0.0.0/8,127.0.0.1: {error}") from None
+
+
+def _prolific_url(url: str) -> str | None:
+    if url.lower() == "off":
+        return None
+    if not url.startswith(("https://", "http://")):
+        raise Invalid(f"EARMARK_PROLIFIC_URL should be `off` or look like {PROLIFIC_URL}")
+    return url

@@ -18,6 +18,7 @@ from workers import tasks
 SWEEP_SECONDS = 2.0
 STOP_SECONDS = 3.0
 M_ARENA_MAX = -8
+ERRANDS_AT_ONCE = 16
 
 log = logging.getLogger(__name__)
 
@@ -55,16 +56,22 @@ def started(context: Context, redis_url: str | None, queues: Iterable[str]) -> I
 
 
 def _runner(context: Context, redis_url: str | None, queue: str) -> WorkController:
+    # Errands mostly wait, so they share threads. Without an event loop a thread's task is acknowledged up to 2 s
+    # late, and any limit on prefetching would stall the queue for that long.
+    pool = (
+        {"pool_cls": "threads", "concurrency": ERRANDS_AT_ONCE, "prefetch_multiplier": 0}
+        if queue == tasks.OUTSIDE
+        else {"pool_cls": "solo", "concurrency": 1}
+    )
     # Celery keeps the choice of queues on the app, so each runner has its own.
     return tasks.make_app(context, redis_url).WorkController(
         hostname=f"{queue}@earmark",
-        pool_cls="solo",
-        concurrency=1,
         use_eventloop=False,
         without_gossip=True,
         without_heartbeat=True,
         without_mingle=True,
         queues=[queue],
+        **pool,
     )
 
 

@@ -11,9 +11,15 @@ from dispatcher.services import running
 from dispatcher.services.context import Context, JobRef
 from dispatcher.store.tables import JobKind
 
-PLANS, MODELS, SLOW = "plans", "models", "slow"
-QUEUE_OF = {JobKind.PLAN_WORKER: PLANS, JobKind.PLAN_PROJECT: MODELS, JobKind.IMPORT: SLOW}
-QUEUES = (PLANS, MODELS, SLOW)
+PLANS, MODELS, SLOW, OUTSIDE = "plans", "models", "slow", "outside"
+QUEUE_OF = {
+    JobKind.PLAN_WORKER: PLANS,
+    JobKind.PLAN_PROJECT: MODELS,
+    JobKind.IMPORT: SLOW,
+    JobKind.DELIVER: OUTSIDE,
+    JobKind.FOLLOW_STUDY: OUTSIDE,
+}
+QUEUES = (PLANS, MODELS, SLOW, OUTSIDE)
 
 BROKER_TIMEOUT_SECONDS = 2
 MEMORY_POLL_SECONDS = 0.004

@@ -30,7 +30,11 @@ def serve(host: str, port: int) -> None:
 
 @click.command()
 @click.option(
-    "--queue", "queues", multiple=True, type=click.Choice(["plans", "models", "slow"]), help="Only this queue."
+    "--queue",
+    "queues",
+    multiple=True,
+    type=click.Choice(["plans", "models", "slow", "outside"]),
+    help="Only this queue.",
 )
 def jobs(queues: tuple[str, ...]) -> None:
     """Run background jobs from Redis."""

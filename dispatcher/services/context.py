@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -24,6 +25,19 @@ class JobRef(NamedTuple):
 
 
 @dataclass
+class Outside:
+    """What the operator has set for calls to other systems."""
+
+    key_file: Path | None = None
+    secret_key: str | None = field(default=None, repr=False)
+    """Seals tokens and webhook secrets. Without it, the key file is made and used."""
+    allowed_networks: tuple[IPv4Network | IPv6Network, ...] = ()
+    """Private addresses that webhooks may reach."""
+    prolific_url: str | None = None
+    """None switches Prolific off."""
+
+
+@dataclass
 class Context:
     database: Database
     media: Path
@@ -32,6 +46,7 @@ class Context:
     nudge: Callable[[JobRef], None] | None = None
     """Told of each job once its row is committed. Without it, the caller runs the rows inline."""
     stopping: bool = False
+    outside: Outside = field(default_factory=Outside)
 
     @classmethod
     def open(cls, data: Path, database_url: str | None = None, *, durable: bool = True) -> Self:
@@ -43,7 +58,7 @@ class Context:
             database.migrate()
         except OperationalError as error:
             raise Invalid(f"cannot open the database: {str(error.orig).splitlines()[0]}") from None
-        return cls(database, data / "media")
+        return cls(database, data / "media", outside=Outside(data / "secret.key"))
 
     def read(self) -> Session:
         return self.database.read()

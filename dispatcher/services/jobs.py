@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import exists, select
+from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from dispatcher.services.context import ASKED_JOBS, Context, JobRef
@@ -16,17 +16,36 @@ SLOTS_PER_NEW_ANSWER = 20_000
 
 def ask(session: Session, project: Project, kind: JobKind, keys: Iterable[str], now: float) -> None:
     """The caller holds the project's lock. Asking again before a job has run adds no second run."""
-    keys = list(keys)
-    found = session.scalars(select(Job).where(Job.kind == kind, Job.key.in_(keys)).with_for_update())
-    rows = {job.key: job for job in found}
-    for key in keys:
-        job = rows.get(key) or Job(kind=kind, key=key, project_id=project.id, wanted=0)
-        session.add(job)
-        job.wanted += 1
-        if job.due_at is None:
-            job.due_at = now + OVERDUE_SECONDS
-            # A job that is already pending has had its nudge, and its runner looks again before it stops.
-            session.info.setdefault(ASKED_JOBS, []).append(JobRef(kind, key))
+    for job in _rows(session, kind, list(keys), project.id):
+        _want(session, job, now)
+
+
+def ask_errand(session: Session, kind: JobKind, key: str, now: float, at: float | None = None) -> None:
+    """Ask for a call to another system, at once or by the time `at`. No project waits for it.
+
+    The caller holds the lock of what `key` names. An errand may run early, so it looks for itself at what is due.
+    """
+    [job] = _rows(session, kind, [key], None)
+    if at is None or at <= now:
+        _want(session, job, now)
+    elif job.wake_at is None or at < job.wake_at:
+        job.wake_at = at
+
+
+def forget(session: Session, kind: JobKind, key: str) -> None:
+    session.execute(delete(Job).where(Job.kind == kind, Job.key == key))
+
+
+def wake_due(context: Context) -> None:
+    now = context.clock()
+    with context.read() as session:
+        due = session.execute(select(Job.kind, Job.key).where(Job.wake_at <= now)).all()
+    for ref in due:
+        with context.write() as session:
+            job = session.get(Job, tuple(ref), with_for_update=True)
+            if job and job.wake_at is not None and job.wake_at <= now:
+                job.wake_at = None
+                _want(session, job, now)
 
 
 def replan_project(session: Session, project: Project, now: float) -> None:
@@ -64,3 +83,19 @@ def pending(session: Session, project_id: str) -> list[JobRef]:
 def pending_of(context: Context, project_id: str) -> list[JobRef]:
     with context.read() as session:
         return pending(session, project_id)
+
+
+def _rows(session: Session, kind: JobKind, keys: list[str], project_id: str | None) -> list[Job]:
+    found = session.scalars(select(Job).where(Job.kind == kind, Job.key.in_(keys)).with_for_update())
+    rows = {job.key: job for job in found}
+    wanted = [rows.get(key) or Job(kind=kind, key=key, project_id=project_id, wanted=0) for key in keys]
+    session.add_all(wanted)
+    return wanted
+
+
+def _want(session: Session, job: Job, now: float) -> None:
+    job.wanted += 1
+    if job.due_at is None:
+        job.due_at = now + OVERDUE_SECONDS
+        # A job that is already pending has had its nudge, and its runner looks again before it stops.
+        session.info.setdefault(ASKED_JOBS, []).append(JobRef(job.kind, job.key))

@@ -10,11 +10,12 @@ from sqlalchemy import select, update
 from dispatcher.errors import NotFound
 from dispatcher.services import batches, importing, replanning
 from dispatcher.services.context import Context, JobRef
-from dispatcher.services.jobs import OVERDUE_SECONDS, pending_of
+from dispatcher.services.jobs import OVERDUE_SECONDS, pending_of, wake_due
 from dispatcher.store.tables import Job, JobKind
 
 HOLD_SECONDS = 20
 MAX_ATTEMPTS = 6
+ERRAND_REST_SECONDS = 600
 
 HANDLERS: dict[str, Callable[[Context, str, int], None]] = {
     JobKind.IMPORT: importing.import_recording,
@@ -66,8 +67,9 @@ def stop(context: Context, wait_seconds: float) -> None:
 
 
 def sweep(context: Context) -> None:
-    """Expire leases, and queue the jobs whose nudge or runner was lost. Every process may do this."""
+    """Expire leases, and queue the jobs that are due or whose nudge or runner was lost. Every process may do this."""
     batches.expire_overdue(context)
+    wake_due(context)
     now = context.clock()
     for job in list(_running_here):
         with context.write() as session:
@@ -102,4 +104,8 @@ def _give_up(context: Context, job: JobRef, version: int) -> None:
     if job.kind == JobKind.IMPORT:
         with suppress(NotFound):
             importing.give_up(context, job.key)
+    with context.write() as session:
+        # Nothing else would ask for an errand again, and somebody's pay may hang on it.
+        errand = update(Job).where(Job.kind == job.kind, Job.key == job.key, Job.project_id.is_(None))
+        session.execute(errand.values(wake_at=context.clock() + ERRAND_REST_SECONDS))
     _finish(context, job, version)

@@ -12,6 +12,8 @@ class JobKind(StrEnum):
     IMPORT = "import"
     PLAN_PROJECT = "plan_project"
     PLAN_WORKER = "plan_worker"
+    DELIVER = "deliver"
+    FOLLOW_STUDY = "follow_study"
 
 
 class Job(Base):
@@ -20,7 +22,8 @@ class Job(Base):
     __tablename__ = "jobs"
     kind: Mapped[str] = mapped_column(primary_key=True)
     key: Mapped[str] = mapped_column(primary_key=True)
-    project_id: Mapped[str] = child_of("projects")
+    project_id: Mapped[str | None] = child_of("projects")
+    """The project that waits for it. Null for an errand, which is a call to another system."""
     wanted: Mapped[Count]
     done: Mapped[Count]
     attempts: Mapped[Count]
@@ -29,3 +32,5 @@ class Job(Base):
     """No runner may start it before this: another has it, or it is backing off."""
     due_at: Mapped[float | None] = mapped_column(index=True)
     """When the sweep should queue it again. Null once it is done."""
+    wake_at: Mapped[float | None] = mapped_column(index=True)
+    """When the sweep should ask for it anew."""
