@@ -8,9 +8,9 @@ from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.http import HTTP_STATUS_CODES
 
-from dispatcher.errors import Conflict, EarmarkError, Invalid, NotFound, TooLarge, Unauthorized
+from dispatcher.errors import Conflict, EarmarkError, Invalid, NotFound, TooLarge, Unauthorized, Unavailable
 
-STATUS = {TooLarge: 413, Invalid: 422, NotFound: 404, Conflict: 409, Unauthorized: 401}
+STATUS = {TooLarge: 413, Invalid: 422, NotFound: 404, Conflict: 409, Unauthorized: 401, Unavailable: 503}
 FOR_PROGRAMS = ("api", "healthz")
 
 

@@ -25,6 +25,7 @@ class Settings:
     admin_token: str | None = None
     database_url: str | None = None
     redis_url: str | None = None
+    media_url: str | None = None
     public_url: str | None = None
     secret_key: str | None = field(default=None, repr=False)
     webhook_networks: tuple[IPv4Network | IPv6Network, ...] = ()
@@ -40,6 +41,7 @@ class Settings:
             admin_token=setting("ADMIN_TOKEN"),
             database_url=setting("DATABASE_URL"),
             redis_url=setting("REDIS_URL"),
+            media_url=setting("MEDIA_URL"),
             public_url=(setting("PUBLIC_URL") or "").rstrip("/") or None,
             secret_key=_secret_key(setting("SECRET_KEY")),
             webhook_networks=_networks(setting("WEBHOOK_NETWORKS") or ""),
@@ -50,7 +52,7 @@ class Settings:
         # Imported here, so that commands with no store start without SQLAlchemy.
         from dispatcher.services.context import Context
 
-        context = Context.open(self.data, self.database_url)
+        context = Context.open(self.data, self.database_url, self.media_url)
         context.outside.secret_key = self.secret_key
         context.outside.allowed_networks = self.webhook_networks
         context.outside.prolific_url = self.prolific_url

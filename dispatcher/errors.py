@@ -1,5 +1,9 @@
 """Refusals that a user can act on. Every way in shows their message as it stands."""
 
+import errno
+
+FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 class EarmarkError(Exception):
     """A request that cannot be met. `field` names the input at fault, where there is one."""
@@ -27,3 +31,7 @@ class Conflict(EarmarkError):
 
 class Unauthorized(EarmarkError):
     """The token is missing, unknown or of the wrong kind."""
+
+
+class Unavailable(EarmarkError):
+    """Something that Earmark depends on is down. The same request may work later."""

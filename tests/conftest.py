@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from dispatcher.services import replanning  # noqa: F401 - loads BLAS, so that it can be limited
 from dispatcher.services.context import Context
-from tests import servers
+from dispatcher.store.files import Files
+from tests import backends, servers
 from tests.cast import Clock
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -51,6 +52,26 @@ def redis_url(tmp_path):
         pytest.skip("redis-server is not installed")
     with servers.redis(tmp_path) as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    with backends.S3(tmp_path_factory.mktemp("s3")) as server, pytest.MonkeyPatch.context() as patch:
+        for name, value in server.environment.items():
+            patch.setenv(name, value)
+        Files("s3://earmark", tmp_path_factory.getbasetemp()).prepare()
+        yield server
+
+
+@pytest.fixture
+def s3_url(s3_server):
+    """A new, empty folder in a bucket."""
+    return f"s3://earmark/{uuid.uuid4().hex}"
+
+
+@pytest.fixture(params=["disk", "s3"])
+def media_url(request):
+    return request.getfixturevalue("s3_url") if request.param == "s3" else None
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from flask import Response, request, send_file
+from flask import Response, request
 from flask_smorest.fields import Upload
 from marshmallow import Schema, ValidationError, fields, pre_load, validate
 
 from api import current
 from api.rest.fields import Name, PagingSchema, about, guarded, number, page_schema
-from api.rest.uploads import MAX_UPLOAD_BYTES, upload
+from api.rest.uploads import MAX_UPLOAD_BYTES, ranged, upload
 from dispatcher.services import media, recordings
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Recording, RecordingState
@@ -130,6 +130,5 @@ def attach_audio(files: dict[str, Any], recording_id: str) -> Recording:
 @blueprint.response(200, {"type": "string", "format": "binary"}, content_type="audio/wav")
 def audio(recording_id: str) -> Response:
     """Get the decoded audio, whole or by Range"""
-    response = send_file(media.playable(current.context(), current.recording(recording_id)), "audio/wav")
-    response.cache_control.private = True
-    return response
+    recording = current.recording(recording_id)
+    return ranged(media.open_decoded(current.context(), recording), "audio/wav", recording.id)

@@ -3,14 +3,17 @@
 import io
 from typing import IO
 
-from flask import Response, send_file
+from flask import Response, request, send_file
 from werkzeug.datastructures import FileStorage
+from werkzeug.exceptions import HTTPException
+from werkzeug.wsgi import FileWrapper
 
 from dispatcher.services.recordings import Upload
 from dispatcher.transcripts import tokens
 
 MAX_UPLOAD_BYTES = 16 << 30
 LONGEST_FILENAME = 255
+BLOCK_BYTES = 1 << 16
 
 
 def upload(file: FileStorage, default_name: str) -> Upload:
@@ -22,4 +25,21 @@ def download(content: str | IO[bytes], media_type: str, name: str) -> Response:
     stream = io.BytesIO(content.encode()) if isinstance(content, str) else content
     response = send_file(stream, media_type, as_attachment=True, download_name=name)
     response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def ranged(file: IO[bytes], media_type: str, etag: str) -> Response:
+    """A file that never changes, whole or by Range. The response closes it."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    # Not the server's own wrapper, which would read a remote file on the thread that serves every socket.
+    response = Response(FileWrapper(file, BLOCK_BYTES), mimetype=media_type, direct_passthrough=True)
+    response.content_length = size
+    response.cache_control.private = response.cache_control.no_cache = True
+    response.set_etag(etag)
+    try:
+        response.make_conditional(request, accept_ranges=True, complete_length=size)
+    except HTTPException:
+        file.close()
+        raise
     return response

@@ -4,12 +4,14 @@ import io
 import math
 import wave
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dispatcher.audio import SAMPLE_RATE
+
+HEADER_BYTES = 44
 MIN_PAD_SECONDS = 0.3  # word times are loose
 MAX_PAD_SECONDS = 2.0
 USUAL_PAD_SECONDS = 1.0  # where nothing marks the end of the phrase
@@ -18,25 +20,31 @@ PAUSE_SECONDS = 0.25
 NEARBY_WORDS = 32
 
 
-def cut(wav: Path, start: float, end: float, silenced: Sequence[tuple[float, float]] = ()) -> bytes:
-    """A WAV clip of a file that `decode` wrote, clamped to it. All times are the recording's seconds."""
-    with wav.open("rb") as file, wave.open(file, "rb") as recording:
-        params = recording.getparams()
-        rate = params.framerate
-        first = round(_clamp(start * rate, 0, params.nframes))
-        last = round(_clamp(end * rate, first, params.nframes))
-        recording.setpos(first)
-        samples = np.frombuffer(recording.readframes(last - first), np.int16).copy()
+def cut(
+    read: Callable[[int, int], bytes],
+    duration: float,
+    start: float,
+    end: float,
+    silenced: Sequence[tuple[float, float]] = (),
+) -> bytes:
+    """A WAV clip of a file that `decode` wrote, clamped to it. All times are the recording's seconds.
+
+    `read` gives a range of the file's bytes, and is called once.
+    """
+    length = round(duration * SAMPLE_RATE)
+    first = round(_clamp(start * SAMPLE_RATE, 0, length))
+    last = round(_clamp(end * SAMPLE_RATE, first, length))
+    samples = np.frombuffer(read(HEADER_BYTES + 2 * first, HEADER_BYTES + 2 * last), "<i2").astype(np.int16)
 
     for since, until in silenced:
         # Rounded outwards, so that no part of a withheld range is heard.
-        low = math.floor(_clamp(since * rate, first, last))
-        high = math.ceil(_clamp(until * rate, first, last))
+        low = math.floor(_clamp(since * SAMPLE_RATE, first, last))
+        high = math.ceil(_clamp(until * SAMPLE_RATE, first, last))
         samples[low - first : high - first] = 0
 
     clip = io.BytesIO()
     with wave.open(clip, "wb") as writer:
-        writer.setparams(params)
+        writer.setparams((1, 2, SAMPLE_RATE, len(samples), "NONE", ""))
         writer.writeframes(samples.tobytes())
     return clip.getvalue()
 

@@ -20,10 +20,10 @@ from av.container import InputContainer
 from av.stream import Disposition
 from numpy.typing import NDArray
 
+from dispatcher.audio import SAMPLE_RATE
 from dispatcher.audio.mixing import to_mono
 from dispatcher.errors import Invalid, TooLarge
 
-SAMPLE_RATE = 16_000
 MAX_AUDIO_SECONDS = 24 * 3600  # 2.8 GB decoded, within the 4 GB that a WAV file can hold
 BLOCK_SAMPLES = 4 * SAMPLE_RATE
 

@@ -1,4 +1,4 @@
-"""What every service needs: the store, the media folder, a clock, and a way to nudge job runners."""
+"""What every service needs: the store, the audio, a clock, and a way to nudge job runners."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -14,9 +14,11 @@ from sqlalchemy.orm import Session
 
 from dispatcher.errors import Invalid, NotFound
 from dispatcher.store.database import Database
+from dispatcher.store.files import Files
 from dispatcher.store.tables import Project
 
 ASKED_JOBS = "asked_jobs"
+AFTER_COMMIT = "after_commit"
 
 
 class JobRef(NamedTuple):
@@ -40,7 +42,7 @@ class Outside:
 @dataclass
 class Context:
     database: Database
-    media: Path
+    media: Files
     clock: Callable[[], float] = time.time
     random: np.random.Generator = field(default_factory=np.random.default_rng)
     nudge: Callable[[JobRef], None] | None = None
@@ -49,16 +51,19 @@ class Context:
     outside: Outside = field(default_factory=Outside)
 
     @classmethod
-    def open(cls, data: Path, database_url: str | None = None, *, durable: bool = True) -> Self:
+    def open(
+        cls, data: Path, database_url: str | None = None, media_url: str | None = None, *, durable: bool = True
+    ) -> Self:
         """Open a data folder, creating and migrating what is needed."""
         data = data.resolve()
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        media = Files(media_url or str(data / "media"), data / "scratch")
         database = Database(database_url or f"sqlite:///{data / 'earmark.db'}", durable=durable)
         try:
             database.migrate()
         except OperationalError as error:
             raise Invalid(f"cannot open the database: {str(error.orig).splitlines()[0]}") from None
-        return cls(database, data / "media", outside=Outside(data / "secret.key"))
+        return cls(database, media, outside=Outside(data / "secret.key"))
 
     def read(self) -> Session:
         return self.database.read()
@@ -70,6 +75,8 @@ class Context:
         if self.nudge:
             for job in session.info.get(ASKED_JOBS, ()):
                 self.nudge(job)
+        for then in session.info.get(AFTER_COMMIT, ()):
+            then()
 
     @contextmanager
     def locked(self, project_id: str) -> Iterator[tuple[Session, Project]]:

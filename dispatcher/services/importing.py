@@ -24,15 +24,20 @@ def import_recording(context: Context, recording_id: str, _version: int) -> None
     if not recording.upload:
         _settle(context, recording)
         return
-    target = media.decoded(context, recording)
-    try:
-        seconds = decode(target.with_name(recording.upload), target)
-        if last_word_at > seconds + max(OVERRUN_SECONDS, OVERRUN_SHARE * seconds):
-            raise Invalid(f"the audio lasts {seconds:.0f} s, but its draft has words at {last_word_at:.0f} s")
-    except Invalid as error:
-        _settle(context, recording, failure=f"{recording.audio_name}: {error}")
-    else:
-        _settle(context, recording, seconds=seconds, voiced=voiced_frames(target))
+    with (
+        media.local_upload(context, recording.project_id, recording.upload) as source,
+        context.media.scratch() as folder,
+    ):
+        wav = folder / "decoded.wav"
+        try:
+            seconds = decode(source, wav)
+            if last_word_at > seconds + max(OVERRUN_SECONDS, OVERRUN_SHARE * seconds):
+                raise Invalid(f"the audio lasts {seconds:.0f} s, but its draft has words at {last_word_at:.0f} s")
+        except Invalid as error:
+            _settle(context, recording, failure=f"{recording.audio_name}: {error}")
+        else:
+            media.store_decoded(context, recording, wav)
+            _settle(context, recording, seconds=seconds, voiced=voiced_frames(wav))
 
 
 def give_up(context: Context, recording_id: str) -> None:
@@ -48,7 +53,6 @@ def _settle(
     voiced: bytes | None = None,
     failure: str | None = None,
 ) -> None:
-    target = media.decoded(context, seen)
     try:
         with context.locked(seen.project_id) as (session, project):
             recording = existing(session, Recording, seen.id)
@@ -59,14 +63,13 @@ def _settle(
             if seconds is not None:
                 recording.has_audio, recording.seconds = True, seconds
                 session.execute(update(Draft).where(Draft.recording_id == seen.id).values(voiced=voiced))
-            if failure:
-                target.unlink(missing_ok=True)
+            media.discard_upload(context, session, seen.project_id, seen.upload)
             if recording.state == RecordingState.IMPORTING:
                 recording.state = RecordingState.FAILED if failure else RecordingState.READY
             if not failure:
                 jobs.outdate_plans(session, project, context.clock())
     except NotFound:
         # Deleted while it was being decoded.
-        target.unlink(missing_ok=True)
+        with context.write() as session:
+            media.discard_recording(context, session, seen)
         raise
-    media.discard_upload(context, seen.project_id, seen.upload)

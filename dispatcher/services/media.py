@@ -1,48 +1,80 @@
-"""Where audio is kept: a folder per project, with uploads until they are decoded and then one WAV each."""
+"""A project's files: uploads, and one decoded WAV for each recording. They may be on another machine."""
 
-import os
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from dispatcher.errors import NotFound
+from sqlalchemy.orm import Session
+
+from dispatcher.audio import clips
+from dispatcher.errors import NotFound, Unavailable
+from dispatcher.services import erasing
 from dispatcher.services.context import Context
 from dispatcher.store.columns import new_id
 from dispatcher.store.tables import Recording
 
 
-def folder(context: Context, project_id: str) -> Path:
-    return context.media / project_id
-
-
-def decoded(context: Context, recording: Recording) -> Path:
-    return folder(context, recording.project_id) / f"{recording.id}.wav"
-
-
-def playable(context: Context, recording: Recording) -> Path:
-    if not recording.has_audio:
-        raise NotFound("Earmark has no audio for this recording")
-    return decoded(context, recording)
-
-
 @contextmanager
 def stored_upload(context: Context, project_id: str, stream: IO[bytes]) -> Iterator[str]:
-    """Save an upload and give its name. It is removed again if the block raises."""
-    path = folder(context, project_id) / f"{new_id()}.upload"
-    path.parent.mkdir(parents=True, exist_ok=True)
+    """Save an upload and give its name, for the block to commit. It is removed again if the block raises."""
+    name = f"{new_id()}.upload"
+    context.media.put(f"{project_id}/{name}", stream)
     try:
-        with path.open("wb") as file:
-            shutil.copyfileobj(stream, file, 1 << 20)
-            file.flush()
-            os.fsync(file)
-        yield path.name
+        yield name
     except BaseException:
-        path.unlink(missing_ok=True)
+        with suppress(Unavailable):
+            context.media.delete(f"{project_id}/{name}")
         raise
 
 
-def discard_upload(context: Context, project_id: str, upload: str | None) -> None:
+def local_upload(context: Context, project_id: str, upload: str) -> AbstractContextManager[Path]:
+    """A stored upload as a file on this machine, to be read within the block. It has no telling suffix."""
+    return context.media.local(f"{project_id}/{upload}")
+
+
+def discard_upload(context: Context, session: Session, project_id: str, upload: str | None) -> None:
+    """The upload goes once this transaction has committed."""
     if upload:
-        (folder(context, project_id) / upload).unlink(missing_ok=True)
+        erasing.ask(context, session, f"{project_id}/{upload}")
+
+
+def store_decoded(context: Context, recording: Recording, wav: Path) -> None:
+    with wav.open("rb") as file:
+        context.media.put(_decoded(recording), file)
+
+
+def local_decoded(context: Context, recording: Recording) -> AbstractContextManager[Path]:
+    """A recording's 16 kHz mono WAV as a file on this machine, to be read within the block."""
+    return context.media.local(_playable(recording))
+
+
+def open_decoded(context: Context, recording: Recording) -> IO[bytes]:
+    return context.media.open(_playable(recording))
+
+
+def clip(context: Context, recording: Recording, start: float, end: float) -> bytes:
+    """A WAV of a stretch, from one ranged read, with what is withheld silenced."""
+    name = _playable(recording)
+    return clips.cut(
+        lambda first, last: context.media.read(name, first, last), recording.seconds, start, end, recording.withheld
+    )
+
+
+def discard_recording(context: Context, session: Session, recording: Recording) -> None:
+    erasing.ask(context, session, _decoded(recording))
+    discard_upload(context, session, recording.project_id, recording.upload)
+
+
+def discard_project(context: Context, session: Session, project_id: str) -> None:
+    erasing.ask(context, session, project_id)
+
+
+def _decoded(recording: Recording) -> str:
+    return f"{recording.project_id}/{recording.id}.wav"
+
+
+def _playable(recording: Recording) -> str:
+    if not recording.has_audio:
+        raise NotFound("Earmark has no audio for this recording")
+    return _decoded(recording)

@@ -1,6 +1,5 @@
 """A requester's projects."""
 
-import shutil
 from typing import Any
 
 from sqlalchemy import select
@@ -65,4 +64,4 @@ def delete(context: Context, project_id: str) -> None:
     """Remove the project with its drafts, audio, answers and ledger."""
     with context.locked(project_id) as (session, project):
         session.delete(project)
-    shutil.rmtree(media.folder(context, project_id), ignore_errors=True)
+        media.discard_project(context, session, project_id)

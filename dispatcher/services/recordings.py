@@ -172,8 +172,7 @@ def delete(context: Context, recording: Recording) -> None:
         session.execute(delete_from(Job).where(Job.key == recording.id, Job.kind == JobKind.IMPORT))
         session.delete(recording)
         jobs.outdate_plans(session, project, context.clock())
-    media.decoded(context, recording).unlink(missing_ok=True)
-    media.discard_upload(context, recording.project_id, recording.upload)
+        media.discard_recording(context, session, recording)
 
 
 def _folded(name: str) -> str:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from sqlalchemy import select, update
 
 from dispatcher.errors import NotFound
-from dispatcher.services import batches, importing, replanning
+from dispatcher.services import batches, erasing, importing, replanning
 from dispatcher.services.context import Context, JobRef
 from dispatcher.services.jobs import OVERDUE_SECONDS, pending_of, wake_due
 from dispatcher.store.tables import Job, JobKind
@@ -86,6 +86,7 @@ def sweep(context: Context) -> None:
                 again = update(Job).where(Job.kind == job.kind, Job.key == job.key, Job.due_at.is_not(None))
                 session.execute(again.values(due_at=now + OVERDUE_SECONDS * 2**row.attempts))
             context.nudge(job)
+    erasing.erase_overdue(context)
 
 
 def _finish(context: Context, job: JobRef, version: int) -> None:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from dispatcher.audio import clips
 from dispatcher.errors import NotFound
 from dispatcher.services import drafts, media
 from dispatcher.services.context import Context
@@ -102,7 +101,7 @@ def clip(context: Context, worker: Worker, segment_id: str, wide: bool = False) 
     with context.read() as session:
         segment, _, recording = own_segment(session, worker, segment_id)
     start, end = _wide_span(segment) if wide else (segment.clip_start, segment.clip_end)
-    return clips.cut(media.playable(context, recording), start, end, recording.withheld)
+    return media.clip(context, recording, start, end)
 
 
 def _wide_span(segment: Segment) -> tuple[float, float]:

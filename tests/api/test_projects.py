@@ -78,7 +78,7 @@ def test_deleting_a_project_leaves_nothing_of_it(owner, context):
             if session.scalar(select(func.count()).select_from(table))
         }
     assert used == {"requesters", "secrets"}
-    assert not list(context.media.iterdir())
+    assert not context.media.names()
 
 
 def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody):

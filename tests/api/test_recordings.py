@@ -27,7 +27,7 @@ def test_a_bad_draft_is_refused_by_name_and_its_audio_is_not_kept(owner, context
     project = owner.project()
     assert "bad.json" in owner.upload(project, 422, content, "bad.json", audio=wav(1))["errors"]["draft"]
     assert owner("GET", f"/projects/{project['id']}/recordings").json["total"] == 0
-    assert not list(context.media.glob("*/*"))
+    assert not context.media.names()
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_bad_audio_fails_its_recording_until_better_comes(owner, context, audio,
     recording = owner.upload(project, audio=audio)
     assert state(owner, recording)["state"] == "failed"
     assert reason in state(owner, recording)["failure"]
-    assert not list(context.media.glob("*/*"))
+    assert not context.media.names()
     owner("PUT", f"/recordings/{recording['id']}/audio", data={"audio": (io.BytesIO(wav(300)), "again.wav")})
     running.run_pending(context, project["id"])
     assert (state(owner, recording)["state"], state(owner, recording)["failure"]) == ("ready", None)

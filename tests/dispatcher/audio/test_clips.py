@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dispatcher.audio.clips import cut, padded
+from dispatcher.store.files import Files
 
 RATE = 16_000
 SAMPLES = np.random.default_rng(0).integers(1, 30_000, 10 * RATE, np.int16)
@@ -23,7 +24,11 @@ def clip(tmp_path, read_wav):
     with wave.open(str(path), "wb") as wav:
         wav.setparams((1, 2, RATE, 0, "NONE", ""))
         wav.writeframes(SAMPLES.tobytes())
-    return lambda *arguments: read_wav(io.BytesIO(cut(path, *arguments)))
+
+    def read(first, last):
+        return Files(str(tmp_path), tmp_path).read(path.name, first, last)
+
+    return lambda *arguments: read_wav(io.BytesIO(cut(read, len(SAMPLES) / RATE, *arguments)))
 
 
 def peak_bytes(function, *arguments):

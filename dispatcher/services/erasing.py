@@ -1,0 +1,52 @@
+"""Deleting files. The wish is a row, committed with the deletion, so that no outage or crash forgets it."""
+
+import logging
+from functools import partial
+
+from sqlalchemy import delete, exists, select, update
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from dispatcher.errors import Unavailable
+from dispatcher.services.context import AFTER_COMMIT, Context
+from dispatcher.store.columns import new_id
+from dispatcher.store.tables import BackupHold, Erasure
+
+RETRY_SECONDS = 30
+AT_ONCE = 100
+
+log = logging.getLogger(__name__)
+
+
+def ask(context: Context, session: Session, name: str) -> None:
+    """Erase a file or a folder, whose name is never used again, once this transaction has committed."""
+    erasure = Erasure(id=new_id(), name=name, due_at=context.clock() + RETRY_SECONDS)
+    session.add(erasure)
+    session.info.setdefault(AFTER_COMMIT, []).append(partial(_erase, context, erasure))
+
+
+def erase_overdue(context: Context) -> None:
+    now = context.clock()
+    with context.read() as session:
+        overdue = session.scalars(select(Erasure).where(Erasure.due_at <= now).limit(AT_ONCE)).all()
+    if overdue:
+        with context.write() as session:
+            taken = update(Erasure).where(Erasure.id.in_([erasure.id for erasure in overdue]))
+            session.execute(taken.values(due_at=now + RETRY_SECONDS))
+    for erasure in overdue:
+        if not _erase(context, erasure):
+            return
+
+
+def _erase(context: Context, erasure: Erasure) -> bool:
+    try:
+        with context.read() as session:
+            if session.scalar(select(exists().where(BackupHold.until > context.clock()))):
+                return False
+        context.media.delete(erasure.name)
+        with context.write() as session:
+            session.execute(delete(Erasure).where(Erasure.id == erasure.id))
+    except (Unavailable, OperationalError, OSError) as error:
+        log.warning("could not erase %s (%s); the sweep will", erasure.name, error.__cause__ or error)
+        return False
+    return True

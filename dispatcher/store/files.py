@@ -1,0 +1,130 @@
+"""Files at an fsspec URL: a folder on this machine, or a bucket that many machines share."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from dispatcher.errors import FULL_DISK, EarmarkError, Invalid, Unavailable
+from dispatcher.store.columns import new_id
+
+BLOCK_BYTES = 1 << 20
+PART_BYTES = 8 << 20
+PARTIAL = ".partial"
+ABANDONED_SECONDS = 2 * 86_400
+# By default a store that is down holds a request's thread for minutes.
+OPTIONS = {"s3": {"config_kwargs": {"connect_timeout": 2, "read_timeout": 30, "retries": {"total_max_attempts": 1}}}}
+
+
+class Files:
+    """Names are relative, with forward slashes. A file appears whole or not at all."""
+
+    def __init__(self, url: str, scratch: Path) -> None:
+        protocol, _ = fsspec.core.split_protocol(url)
+        try:
+            # Other processes write here too, so no listing stays true.
+            self._fs, self._root = fsspec.url_to_fs(url, use_listings_cache=False, **OPTIONS.get(protocol, {}))
+        except (ImportError, ValueError) as error:
+            hint = "install earmark[s3]" if protocol == "s3" else str(error)
+            raise Invalid(f"cannot keep audio at a {protocol}:// URL: {hint}") from None
+        self._is_local = isinstance(self._fs, LocalFileSystem)
+        self._scratch = scratch
+
+    def prepare(self) -> None:
+        """Make the folder or the bucket, if it is missing."""
+        with _reaching():
+            if not self._fs.exists(self._root):
+                self._fs.makedirs(self._root, exist_ok=True)
+
+    def put(self, name: str, content: IO[bytes]) -> None:
+        with _reaching():
+            if self._is_local:
+                _write_durably(Path(self._path(name)), content)
+                return
+            file = self._fs.open(self._path(name), "wb", block_size=PART_BYTES)
+            try:
+                shutil.copyfileobj(content, file, BLOCK_BYTES)
+                file.close()
+            except BaseException:
+                # Closing it, as the collector would, publishes the part that was written.
+                file.closed = True
+                with suppress(Exception):
+                    file.discard()
+                raise
+
+    def read(self, name: str, start: int, end: int) -> bytes:
+        with _reaching():
+            return self._fs.cat_file(self._path(name), start=start, end=end) if start < end else b""
+
+    def open(self, name: str) -> IO[bytes]:
+        with _reaching():
+            return self._fs.open(self._path(name), "rb", block_size=BLOCK_BYTES)
+
+    @contextmanager
+    def local(self, name: str) -> Iterator[Path]:
+        """The file on this machine's disk, to be read only, for the length of the block."""
+        if self._is_local:
+            yield Path(self._path(name))
+            return
+        with self.scratch() as folder:
+            with _reaching():
+                self._fs.get_file(self._path(name), str(copy := folder / "copy"))
+            yield copy
+
+    def names(self, folder: str = "") -> list[str]:
+        with _reaching():
+            found = self._fs.find(self._path(folder).rstrip("/"))
+        return [path.removeprefix(self._path("")) for path in found if not path.endswith(PARTIAL)]
+
+    def delete(self, name: str) -> None:
+        """Remove a file, or a folder with all that is in it. It need not exist."""
+        with _reaching(), suppress(FileNotFoundError):
+            self._fs.rm(self._path(name), recursive=True)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """An empty folder on this machine. It is not in /tmp, which is often small or in memory."""
+        self._scratch.mkdir(exist_ok=True)
+        for left in self._scratch.iterdir():
+            # By a process that was killed.
+            with suppress(FileNotFoundError):
+                if left.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                    shutil.rmtree(left, ignore_errors=True)
+        with TemporaryDirectory(dir=self._scratch) as folder:
+            yield Path(folder)
+
+    def _path(self, name: str) -> str:
+        return f"{self._root.rstrip('/')}/{name}"
+
+
+def _write_durably(path: Path, content: IO[bytes]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{new_id()}{PARTIAL}")
+    try:
+        with partial.open("wb") as file:
+            shutil.copyfileobj(content, file, BLOCK_BYTES)
+            file.flush()
+            os.fsync(file)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    """Each kind of store fails with its own library's errors."""
+    try:
+        yield
+    except (FileNotFoundError, EarmarkError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in FULL_DISK:
+            raise
+        raise Unavailable("the audio store is not available; try again") from error
