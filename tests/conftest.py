@@ -19,6 +19,8 @@ from tests.cast import Clock
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 threadpool_limits(1)
+# No test may fetch a model. Those of the recogniser name their own.
+os.environ["EARMARK_RECOGNISER_MODEL"] = "off"
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from flask import Flask
 from flask_smorest import Api
 
-from api.rest import crowd, projects, recordings, transcripts, work
+from api.rest import crowd, materials, projects, recordings, transcripts, work
 from api.rest.fields import ErrorSchema
 
 PREFIX = "/api/v1"
@@ -26,6 +26,7 @@ def register(app: Flask) -> None:
     for blueprint in (
         projects.blueprint,
         recordings.blueprint,
+        materials.blueprint,
         transcripts.blueprint,
         crowd.blueprint,
         work.joining,

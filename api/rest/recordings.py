@@ -8,7 +8,7 @@ from marshmallow import Schema, ValidationError, fields, pre_load, validate
 
 from api import current
 from api.rest.fields import Name, PagingSchema, about, guarded, number, page_schema
-from api.rest.uploads import MAX_UPLOAD_BYTES, ranged, upload
+from api.rest.uploads import MAX_UPLOAD_BYTES, ranged, upload, uploader
 from dispatcher.services import media, recordings
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Recording, RecordingState
@@ -16,14 +16,7 @@ from dispatcher.store.tables import Recording, RecordingState
 MAX_WITHHELD_RANGES = 1000
 
 
-def _uploader() -> None:
-    # The limit comes first, because checking a cookie's CSRF token reads the form.
-    if request.mimetype == "multipart/form-data":
-        request.max_content_length = MAX_UPLOAD_BYTES
-    current.requester()
-
-
-blueprint = guarded("recordings", _uploader, "Drafts and audio.")
+blueprint = guarded("recordings", uploader(MAX_UPLOAD_BYTES), "Drafts and audio.")
 
 
 def _ends_after_start(span: tuple[float, float]) -> None:

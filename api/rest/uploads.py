@@ -1,6 +1,7 @@
 """Files going in and out."""
 
 import io
+from collections.abc import Callable
 from typing import IO
 
 from flask import Response, request, send_file
@@ -8,12 +9,25 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import HTTPException
 from werkzeug.wsgi import FileWrapper
 
+from api import current
 from dispatcher.services.recordings import Upload
 from dispatcher.transcripts import tokens
 
 MAX_UPLOAD_BYTES = 16 << 30
 LONGEST_FILENAME = 255
 BLOCK_BYTES = 1 << 16
+
+
+def uploader(most_bytes: int) -> Callable[[], None]:
+    """The caller of a blueprint that takes a requester's files."""
+
+    def identify() -> None:
+        # The limit comes first, because checking a cookie's CSRF token reads the form.
+        if request.mimetype == "multipart/form-data":
+            request.max_content_length = most_bytes
+        current.requester()
+
+    return identify
 
 
 def upload(file: FileStorage, default_name: str) -> Upload:

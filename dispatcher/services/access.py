@@ -11,12 +11,12 @@ from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, Invalid, NotFound, Unauthorized
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Base, Project, Recording, Requester, Secret, Worker, WorkerToken
+from dispatcher.store.tables import Base, Material, Project, Recording, Requester, Secret, Worker, WorkerToken
 
 ADMIN = "admin"
 
 Row = TypeVar("Row", bound=Base)
-Owned = TypeVar("Owned", Recording, Worker)
+Owned = TypeVar("Owned", Material, Recording, Worker)
 
 
 def new_token() -> str:
@@ -91,6 +91,10 @@ def own_project(context: Context, requester: Requester, project_id: str) -> Proj
 
 def own_recording(context: Context, requester: Requester, recording_id: str) -> Recording:
     return _own(context, requester, Recording, recording_id)
+
+
+def own_material(context: Context, requester: Requester, material_id: str) -> Material:
+    return _own(context, requester, Material, material_id)
 
 
 def own_worker(context: Context, requester: Requester, worker_id: str) -> Worker:

@@ -48,6 +48,9 @@ class Context:
     nudge: Callable[[JobRef], None] | None = None
     """Told of each job once its row is committed. Without it, the caller runs the rows inline."""
     stopping: bool = False
+    ocr_languages: str = "eng"
+    recogniser_model: str | None = None
+    """A hub name or a folder. None switches the recogniser off."""
     outside: Outside = field(default_factory=Outside)
 
     @classmethod

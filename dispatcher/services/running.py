@@ -8,7 +8,7 @@ from contextlib import suppress
 from sqlalchemy import select, update
 
 from dispatcher.errors import NotFound
-from dispatcher.services import batches, erasing, importing, replanning
+from dispatcher.services import batches, erasing, importing, materials, replanning
 from dispatcher.services.context import Context, JobRef
 from dispatcher.services.jobs import OVERDUE_SECONDS, pending_of, wake_due
 from dispatcher.store.tables import Job, JobKind
@@ -19,8 +19,13 @@ ERRAND_REST_SECONDS = 600
 
 HANDLERS: dict[str, Callable[[Context, str, int], None]] = {
     JobKind.IMPORT: importing.import_recording,
+    JobKind.READ_SCANS: materials.read_scans,
     JobKind.PLAN_PROJECT: replanning.plan_project,
     JobKind.PLAN_WORKER: replanning.plan_worker,
+}
+ON_GIVING_UP: dict[str, Callable[[Context, str], None]] = {
+    JobKind.IMPORT: importing.give_up,
+    JobKind.READ_SCANS: materials.give_up,
 }
 
 log = logging.getLogger(__name__)
@@ -102,9 +107,9 @@ def _finish(context: Context, job: JobRef, version: int) -> None:
 
 def _give_up(context: Context, job: JobRef, version: int) -> None:
     log.error("giving up on job %s %s after %d attempts", job.kind, job.key, MAX_ATTEMPTS)
-    if job.kind == JobKind.IMPORT:
+    if job.kind in ON_GIVING_UP:
         with suppress(NotFound):
-            importing.give_up(context, job.key)
+            ON_GIVING_UP[job.kind](context, job.key)
     with context.write() as session:
         # Nothing else would ask for an errand again, and somebody's pay may hang on it.
         errand = update(Job).where(Job.kind == job.kind, Job.key == job.key, Job.project_id.is_(None))

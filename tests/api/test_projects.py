@@ -89,6 +89,9 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
     ids = {
         "project_id": project["id"],
         "recording_id": recording["id"],
+        "material_id": owner(
+            "POST", f"/projects/{project['id']}/materials", data={"file": (io.BytesIO(b"x"), "x")}
+        ).json["id"],
         "worker_id": worker("GET", "/me").json["worker_id"],
         "batch_id": batch["id"],
         "segment_id": batch["segments"][0]["id"],
@@ -115,7 +118,8 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
                     "json": bodies.get(path.rpartition("/")[2], {"undone": True} if "change_id" in template else {})
                 }
                 if "multipart/form-data" in operations[method].get("requestBody", {}).get("content", {}):
-                    options = {"data": {"audio" if path.endswith("audio") else "draft": (io.BytesIO(b"x"), "x")}}
+                    field = {"audio": "audio", "materials": "file"}.get(path.rpartition("/")[2], "draft")
+                    options = {"data": {field: (io.BytesIO(b"x"), "x")}}
                 stranger(method, path, 404, **options)
     assert outsider("GET", "/projects").json["projects"] == []
 

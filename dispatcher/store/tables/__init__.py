@@ -4,6 +4,7 @@ from dispatcher.store.tables.base import Base
 from dispatcher.store.tables.changes import Change, Source
 from dispatcher.store.tables.crowd import STOPPED, Standing, Worker, WorkerToken
 from dispatcher.store.tables.jobs import Job, JobKind
+from dispatcher.store.tables.materials import Material, MaterialState
 from dispatcher.store.tables.money import EntryKind, LedgerEntry
 from dispatcher.store.tables.projects import Project, ProjectState
 from dispatcher.store.tables.recordings import Draft, Recording, RecordingState

@@ -1,0 +1,1 @@
+"""Fitting Earmark to one lecture: its materials, its language, further drafts and the optional recogniser."""
