@@ -1,12 +1,14 @@
 """A project's workers, as the requester sees them."""
 
+from typing import Any
+
 from marshmallow import Schema, fields, validate
 
 from api import current
 from api.rest.fields import Name, PagingSchema, about, guarded, page_schema
 from api.rest.projects import join_url
 from dispatcher.quality import evidence
-from dispatcher.services import access, crowd, records
+from dispatcher.services import access, crowd, problems, records
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Standing, Worker
 
@@ -49,6 +51,23 @@ class LinkSchema(Schema):
     worker = fields.Nested(WorkerSchema)
     join_code = fields.String()
     join_url = fields.String(metadata=about("Personal, and shown only this once."))
+
+
+class ReportSchema(Schema):
+    text = fields.String(attribute="problem.text")
+    worker_id = fields.String(attribute="problem.worker_id")
+    external_id = fields.String()
+    recording_id = fields.String(allow_none=True, metadata=about("With `start`, the segment that it is about."))
+    start = fields.Float(allow_none=True)
+    created_at = fields.Float(attribute="problem.created_at")
+
+
+@blueprint.get("/projects/<project_id>/problems")
+@blueprint.arguments(PagingSchema, location="query")
+@blueprint.response(200, page_schema("problems", ReportSchema))
+def reported(paging: dict[str, Any], project_id: str) -> Page[problems.Report]:
+    """List the problems that workers have reported, the newest first"""
+    return problems.listing(current.context(), current.project(project_id).id, **paging)
 
 
 @blueprint.get("/projects/<project_id>/workers")

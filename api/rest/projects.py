@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from marshmallow import Schema, fields, post_load, validate
+from marshmallow import Schema, ValidationError, fields, post_load, validate, validates_schema
 
 from api import current
+from api.rest.amounts import Amount
 from api.rest.fields import Name, PagingSchema, Text, about, guarded, number, page_schema
 from dispatcher.services import jobs, plan_store, projects
 from dispatcher.services.paging import Page
-from dispatcher.store.tables import Project, ProjectState
-
-MAX_BUDGET_SECONDS = 10**10
+from dispatcher.services.terms import MAX_BUDGET_SECONDS
+from dispatcher.store.tables import Outcome, Project, ProjectState
 
 blueprint = guarded("projects", current.requester, "Budgets and settings.")
 
@@ -18,6 +18,11 @@ blueprint = guarded("projects", current.requester, "Budgets and settings.")
 class ProjectChangeSchema(Schema):
     name = Name()
     budget_seconds = number(0, MAX_BUDGET_SECONDS)
+    budget_amount = Amount(metadata=about("Instead of budget_seconds. Covers all pay, fees and rounding."))
+    hourly_rate = Amount(10**9, metadata=about("12.00 by default. A change applies to new work only."))
+    currency = fields.String(validate=validate.Regexp(r"[A-Za-z]{3}\Z", error="Must be a code such as USD."))
+    fee_percent = Amount(100, metadata=about("What the platform adds to each payment, tax included."))
+    max_workers = fields.Integer(allow_none=True, strict=True, validate=validate.Range(0, 10**9))
     batch_seconds = number(1, 3600, metadata=about("Active time per batch. 150 by default."))
     target_error_rate = number(0, 1, allow_none=True, metadata=about("Stop spending at this many errors per word."))
     invitation_only = fields.Boolean(metadata=about("Turns the open join link off."))
@@ -25,24 +30,23 @@ class ProjectChangeSchema(Schema):
     consent = Text(20_000, allow_none=True, metadata=about("What workers agree to. Null gives the default."))
     contact = Text(1000, allow_none=True, metadata=about("How workers can reach the requester."))
 
-
-class NewProjectSchema(ProjectChangeSchema):
-    name = Name(required=True)
-    budget_seconds = number(0, MAX_BUDGET_SECONDS, required=True)
-    trust_reported_time = fields.Boolean(metadata=about("Pay reported time even if the server saw less pass."))
-    external_audio = fields.Boolean(metadata=about("Hand out recordings that have no audio here."))
-    quality_checks = fields.Boolean()
-    hourly_rate = fields.Decimal(as_string=True, validate=validate.Range(0, 10**9))
-    currency = fields.String(validate=validate.Regexp(r"[A-Za-z]{3}\Z", error="Must be a code such as USD."))
-
     @post_load
     def as_stored(self, settings: dict[str, Any], **_: Any) -> dict[str, Any]:
-        if "hourly_rate" in settings:
-            rate = abs(settings["hourly_rate"])
-            settings["hourly_rate"] = f"{rate:.2f}" if rate == round(rate, 2) else f"{rate:.4f}"
         if "currency" in settings:
             settings["currency"] = settings["currency"].upper()
         return settings
+
+
+class NewProjectSchema(ProjectChangeSchema):
+    name = Name(required=True)
+    trust_reported_time = fields.Boolean(metadata=about("Pay reported time even if the server saw less pass."))
+    external_audio = fields.Boolean(metadata=about("Hand out recordings that have no audio here."))
+    quality_checks = fields.Boolean()
+
+    @validates_schema
+    def has_budget(self, settings: dict[str, Any], **_: Any) -> None:
+        if not settings.keys() & {"budget_seconds", "budget_amount"}:
+            raise ValidationError("Missing data for required field. Give it, or budget_amount.", "budget_seconds")
 
 
 class ProjectSchema(NewProjectSchema):
@@ -52,6 +56,14 @@ class ProjectSchema(NewProjectSchema):
     join_url = fields.Function(lambda project: join_url(project.join_code), metadata={"type": "string"})
     spent_seconds = fields.Float()
     reserved_seconds = fields.Float()
+    budget_amount = Amount(allow_none=True, metadata=about("Null if the budget is given as time."))
+    spent_amount = Amount(metadata=about("All that has been earned, with its fees."))
+    reserved_amount = Amount()
+    outcome = fields.String(
+        allow_none=True,
+        validate=validate.OneOf([outcome.value for outcome in Outcome]),
+        metadata=about("Why the work has ended. Null while it goes on."),
+    )
     pending_jobs = fields.Function(
         lambda project: len(jobs.pending_of(current.context(), project.id)),
         metadata={"type": "integer", "description": "0 when imports and plans are up to date."},
@@ -105,6 +117,16 @@ def update(settings: dict[str, Any], project_id: str) -> Project:
     A budget that is cut below what is spent and reserved takes full effect as the open batches end.
     """
     return projects.update(current.context(), current.project(project_id).id, **settings)
+
+
+@blueprint.post("/projects/<project_id>/join-link")
+@blueprint.response(200, ProjectSchema)
+def replace_join_link(project_id: str) -> Project:
+    """Replace a join link that has leaked
+
+    Workers who have joined keep their tokens.
+    """
+    return projects.replace_join_link(current.context(), current.project(project_id).id)
 
 
 @blueprint.post("/projects/<project_id>/pause")

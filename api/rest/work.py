@@ -6,7 +6,7 @@ from flask import Response
 from flask_smorest import Blueprint
 from marshmallow import Schema, fields, validate
 
-from api import current
+from api import current, opening
 from api.rest.fields import Name, Text, about, guarded, number
 from dispatcher.services import answers, batches, crowd, shown
 from dispatcher.store.tables import Batch
@@ -22,28 +22,13 @@ class JoinSchema(Schema):
     external_id = Name(metadata=about("Unique in the project. A personal link needs none."))
     join_secret = Text(255, 1, allow_none=True, metadata=about("Send the same one to join again."))
     consent = fields.Boolean(metadata=about("The worker has agreed to the project's terms."))
+    submission_id = Name(allow_none=True, metadata=about("The platform's id for this visit."))
+    opened = Text(255, metadata=about("The editor's proof of when its page was opened."))
 
 
 class JoinedSchema(Schema):
     worker_id = fields.String()
     token = fields.String()
-
-
-class EarningsSchema(Schema):
-    seconds = fields.Float(attribute="worker.paid_seconds")
-    amount = fields.Decimal(as_string=True)
-    currency = fields.String(attribute="project.currency")
-
-
-class MeSchema(Schema):
-    worker_id = fields.String(attribute="worker.id")
-    external_id = fields.String(attribute="worker.external_id")
-    answers = fields.Integer(attribute="worker.answers")
-    answers_in_plan = fields.Integer(metadata=about("How many had arrived when the current plan was made."))
-    earnings = fields.Nested(EarningsSchema)
-
-    def get_attribute(self, totals: Any, name: str, default: Any) -> Any:
-        return totals if name == "earnings" else super().get_attribute(totals, name, default)
 
 
 class AnswerSchema(Schema):
@@ -101,13 +86,13 @@ class OfferSchema(Schema):
     paid_seconds = fields.Float(attribute="batch.paid_seconds")
     segments = fields.List(fields.Nested(SegmentSchema))
     retry_after = fields.Float()
-    reason = fields.String(
-        validate=validate.OneOf(["finished", "budget_spent", "target_reached", "stopped", "paused", "closed"])
-    )
+    reason = fields.String(validate=validate.OneOf(batches.REASONS))
+    returned = fields.Nested(BatchSchema, metadata=about("Only with `returning`."))
 
 
 class OfferQuerySchema(Schema):
     words = fields.Boolean(load_default=False, metadata=about("Add each word's times and doubt."))
+    returning = Name(load_default=None, metadata=about("The id of a batch to return first, which saves a call."))
 
 
 class ClipQuerySchema(Schema):
@@ -122,24 +107,23 @@ OFFER_WITH_WORDS = {True: OfferSchema(), False: OfferSchema(exclude=["segments.w
 @joining.response(200, JoinedSchema)
 @joining.doc(security=[])
 def join(body: dict[str, Any], join_code: str) -> dict[str, str]:
-    """Join a project"""
-    worker, token = crowd.join(current.context(), join_code, **body)
+    """Join a project
+
+    In a project that recruits on a platform, this starts a stint. A 409 that names `places` means that it is full.
+    """
+    opened_at = opening.opened_at(join_code, body.pop("opened", None))
+    worker, token = crowd.join(current.context(), join_code, opened_at=opened_at, **body)
     return {"worker_id": worker.id, "token": token}
-
-
-@blueprint.get("/me")
-@blueprint.response(200, MeSchema)
-def me() -> crowd.Totals:
-    """Get your totals"""
-    return crowd.totals(current.context(), current.worker())
 
 
 @blueprint.post("/batches")
 @blueprint.arguments(OfferQuerySchema, location="query")
 @blueprint.alt_response(200, schema=OfferSchema, success=True)
-def lease(query: dict[str, bool]) -> Any:
+def lease(query: dict[str, Any]) -> Any:
     """Get your open batch, or a new one"""
-    return OFFER_WITH_WORDS[query["words"]].dump(batches.lease(current.context(), current.worker()))
+    context, worker, schema = current.context(), current.worker(), OFFER_WITH_WORDS[query["words"]]
+    returned = query["returning"] and schema.dump({"returned": batches.give_back(context, worker, query["returning"])})
+    return schema.dump(batches.lease(context, worker)) | (returned or {})
 
 
 @blueprint.put("/segments/<segment_id>/answer")

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from dispatcher.errors import Conflict
-from dispatcher.services import claims, drafts, jobs, pay, reading_answers, time_box
+from dispatcher.services import claims, drafts, jobs, milestones, pay, reading_answers, time_box
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.shown import own_segment
@@ -71,6 +71,7 @@ def submit(
             offset = recording.first_slot
             claims.take(session, project, [(offset + segment.first_slot, offset + segment.end_slot)])
             jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
+            milestones.review(session, project, now)
         session.add(answer)
         session.flush()
         for change in reading.changes:

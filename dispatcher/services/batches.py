@@ -8,26 +8,19 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import NotFound
-from dispatcher.services import claims, jobs, offers, pay, records, sampling, time_box
+from dispatcher.services import claims, extra_time, jobs, leases, milestones, offers, pay, sampling, stints, time_box
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.shown import ShownSegment, shown_segments
 from dispatcher.services.time_box import TimeBox
-from dispatcher.store.columns import new_id
-from dispatcher.store.tables import (
-    Answer,
-    Batch,
-    BatchState,
-    JobKind,
-    Project,
-    ProjectState,
-    Recording,
-    Segment,
-    Worker,
-)
+from dispatcher.store.tables import Batch, BatchState, JobKind, Project, ProjectState, Stint, StintState, Worker
 
 RETRY_AFTER_JOB_SECONDS = 1.0
 RETRY_AFTER_OTHERS_SECONDS = 5.0
+REASONS = (
+    *("finished", "budget_spent", "target_reached", "stopped", "paused", "closed"),
+    *("stint_over", "stint_abandoned", "kept_waiting"),
+)
 
 
 @dataclass(frozen=True)
@@ -47,13 +40,13 @@ class Wait:
 class Done:
     status: ClassVar[str] = "done"
     reason: str
-    """finished, budget_spent, target_reached, stopped, paused or closed."""
+    """One of REASONS."""
 
 
 def lease(context: Context, worker: Worker) -> Work | Wait | Done:
-    """The worker's open batch, or a new one."""
+    """The worker's open batch, or a new one. `Done` finishes their stint, if they are in one."""
     with context.read() as session:
-        batch = _open_batch(session, worker)
+        batch = leases.held_by(session, worker)
         if batch and batch.expires_at > context.clock():
             return Work(batch, shown_segments(session, batch))
     if batch:
@@ -61,11 +54,11 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
     # The segments are chosen before the lock is taken, and again inside it only if somebody else got one first.
     with context.read() as session:
         seen, worker = existing(session, Project, worker.project_id), existing(session, Worker, worker.id)
-        box = _time_box(seen, worker)
+        box = _time_box(seen, worker, pay.latest_stint(session, worker))
         offer = offers.choose(session, seen, worker, box, context.random) if isinstance(box, TimeBox) else None
     with context.locked(worker.project_id) as (session, project):
         worker = existing(session, Worker, worker.id)
-        outcome = _open_batch(session, worker) or _new_batch(context, session, project, worker, offer)
+        outcome = leases.held_by(session, worker) or _answer_request(context, session, project, worker, offer)
     if not isinstance(outcome, Batch):
         return outcome
     with context.read() as session:
@@ -81,7 +74,7 @@ def give_back(context: Context, worker: Worker, batch_id: str) -> Batch:
         if batch.state == BatchState.OPEN:
             worker, now = existing(session, Worker, worker.id), context.clock()
             pay.settle(session, project, worker, batch, now)
-            _close(session, project, worker, batch, BatchState.RETURNED, now)
+            leases.close(session, project, worker, batch, BatchState.RETURNED, now)
     return batch
 
 
@@ -98,86 +91,67 @@ def _expire(context: Context, seen: Batch) -> None:
     with context.locked(seen.project_id) as (session, project):
         batch, now = existing(session, Batch, seen.id), context.clock()
         if batch.state == BatchState.OPEN and batch.expires_at <= now:
-            _close(session, project, existing(session, Worker, batch.worker_id), batch, BatchState.EXPIRED, now)
+            leases.close(session, project, existing(session, Worker, batch.worker_id), batch, BatchState.EXPIRED, now)
 
 
-def _time_box(project: Project, worker: Worker) -> TimeBox | Wait | Done:
+def _time_box(project: Project, worker: Worker, stint: Stint | None) -> TimeBox | Wait | Done:
+    if stint and stint.state == StintState.ABANDONED:
+        return Done("stint_abandoned")
+    if stint and (stint.state == StintState.FINISHED or stints.is_worked(worker, stint)):
+        return Done(stint.reason if stint.reason in REASONS else "stint_over")
     if project.state != ProjectState.OPEN:
-        return Done(project.state)
+        return Wait(RETRY_AFTER_OTHERS_SECONDS) if stint and project.state == ProjectState.PAUSED else Done(project.state)
     if worker.stopped:
         return Done("stopped")
     if sampling.target_is_reached(project):
         return Done("target_reached")
-    if box := time_box.next_box(project):
-        return box
-    return Wait(RETRY_AFTER_OTHERS_SECONDS) if project.reserved_ms else Done("budget_spent")
+    if stint:
+        box = time_box.stint_box(project, stint.held_ms, stints.left_ms(worker, stint))
+        may_come_back = not stint.worked_ms and project.reserved_ms > stint.held_ms
+    else:
+        box, may_come_back = time_box.next_box(project), project.reserved_ms > 0
+    return box or (Wait(RETRY_AFTER_OTHERS_SECONDS) if may_come_back else Done("budget_spent"))
+
+
+def _answer_request(
+    context: Context, session: Session, project: Project, worker: Worker, offer: offers.Offer | None
+) -> Batch | Wait | Done:
+    now, stint = context.clock(), pay.latest_stint(session, worker)
+    extra_time.note_request(worker, stint, now)
+    worker.waiting = False
+    box = _time_box(project, worker, stint)
+    outcome = _new_batch(context, session, project, worker, box, offer) if isinstance(box, TimeBox) else box
+    if stint and stint.state == StintState.OPEN:
+        stints.keep_open(stint, now)
+        if isinstance(outcome, Wait) and stint.waited_ms >= stints.LONGEST_WAIT_MS:
+            outcome = Done("kept_waiting")
+        if isinstance(outcome, Done):
+            stints.finish(session, project, stint, outcome.reason, now)
+    if isinstance(outcome, Done) and not project.outcome:
+        milestones.review_work(session, project, now)
+    worker.waiting = isinstance(outcome, Wait)
+    return outcome
 
 
 def _new_batch(
-    context: Context, session: Session, project: Project, worker: Worker, offer: offers.Offer | None
+    context: Context, session: Session, project: Project, worker: Worker, box: TimeBox, offer: offers.Offer | None
 ) -> Batch | Wait | Done:
-    now = worker.seen_at = context.clock()
-    box = _time_box(project, worker)
-    if not isinstance(box, TimeBox):
-        return box
+    now = context.clock()
     # An empty offer is always made again: a plan may have been finished since.
     if not (offer and offer.segments and offer.box == box and claims.are_free(session, project, offer.spans)):
         offer = offers.choose(session, project, worker, box, context.random)
-    _renew_plans(session, project, worker, offer, now)
-    if not offer.segments:
-        return _nothing_to_offer(session, project, worker, offer)
-    return _open(session, project, worker, offer, now)
-
-
-def _open_batch(session: Session, worker: Worker) -> Batch | None:
-    return session.scalar(select(Batch).where(Batch.worker_id == worker.id, Batch.state == BatchState.OPEN))
-
-
-def _open(session: Session, project: Project, worker: Worker, offer: offers.Offer, now: float) -> Batch:
-    batch = Batch(
-        id=new_id(),
-        project_id=project.id,
-        worker_id=worker.id,
-        seconds=offer.box.seconds,
-        reservation_ms=offer.box.reservation_ms,
-        created_at=now,
-        expires_at=time_box.first_expiry(offer.box, now),
-    )
-    session.add(batch)
-    project.reserved_ms += batch.reservation_ms
-    claims.take(session, project, offer.spans)
-    session.flush()
-    for segment in offer.segments:
-        segment.batch_id = batch.id
-    session.add_all(offer.segments)
-    return batch
-
-
-def _close(session: Session, project: Project, worker: Worker, batch: Batch, state: BatchState, now: float) -> None:
-    unanswered = session.execute(
-        select(Recording.first_slot + Segment.first_slot, Recording.first_slot + Segment.end_slot)
-        .join_from(Segment, Recording)
-        .where(Segment.batch_id == batch.id, ~select(Answer.id).where(Answer.segment_id == Segment.id).exists())
-    )
-    claims.release(session, project, [(first, end) for first, end in unanswered])
-    batch.state = state
-    records.dismiss_if_unhelpful(session, project, worker, records.of(project, worker), now)
-    project.reserved_ms -= batch.reservation_ms - batch.paid_ms
-    jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
-    if state == BatchState.EXPIRED:
-        jobs.replan_project(session, project, now)
-
-
-def _renew_plans(session: Session, project: Project, worker: Worker, offer: offers.Offer, now: float) -> None:
     if offer.own_plan_used_up:
         jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
     if offer.deep_plan_used_up:
         jobs.replan_project(session, project, now)
+    if not offer.segments:
+        return _nothing_to_offer(session, project, worker, offer)
+    return leases.begin(session, project, worker, offer, now)
 
 
 def _nothing_to_offer(session: Session, project: Project, worker: Worker, offer: offers.Offer) -> Wait | Done:
     if any(job.kind != JobKind.PLAN_WORKER or job.key == worker.id for job in jobs.pending(session, project.id)):
         return Wait(RETRY_AFTER_JOB_SECONDS)
-    if project.reserved_ms:
+    if project.leased_ms:
         return Wait(RETRY_AFTER_OTHERS_SECONDS)
     return Done("budget_spent" if offer.too_long else "finished")

@@ -1,19 +1,17 @@
 """A project's workers: joining, personal links, and their own totals."""
 
-import hmac
 from dataclasses import dataclass
 from decimal import Decimal
 
-from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy import select
 
-from dispatcher.errors import Conflict, Invalid, NotFound
-from dispatcher.services import pay
+from dispatcher import money
+from dispatcher.errors import Conflict, NotFound
+from dispatcher.services import joining, pay
 from dispatcher.services.access import existing, hashed, new_token
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
-from dispatcher.store.columns import new_id
-from dispatcher.store.tables import Plan, Project, Worker, WorkerToken
+from dispatcher.store.tables import Plan, Project, Stint, Worker
 
 
 @dataclass(frozen=True)
@@ -21,10 +19,15 @@ class Totals:
     worker: Worker
     project: Project
     answers_in_plan: int
+    stint: Stint | None
 
     @property
     def amount(self) -> Decimal:
-        return pay.amount(self.project, self.worker.paid_ms)
+        return money.rounded(self.worker.earned, self.project.currency)
+
+    @property
+    def paid(self) -> Decimal:
+        return money.rounded(self.worker.paid, self.project.currency)
 
 
 def behind_link(context: Context, code: str) -> tuple[Project, Worker | None]:
@@ -38,40 +41,42 @@ def behind_link(context: Context, code: str) -> tuple[Project, Worker | None]:
 
 
 def join(
-    context: Context, code: str, external_id: str | None = None, join_secret: str | None = None, consent: bool = False
+    context: Context,
+    code: str,
+    external_id: str | None = None,
+    join_secret: str | None = None,
+    consent: bool = False,
+    submission_id: str | None = None,
+    opened_at: float | None = None,
 ) -> tuple[Worker, str]:
-    """The worker and a new token of theirs. Earlier tokens stay valid."""
+    """The worker and a new token of theirs. `opened_at` is when the server showed them the instructions."""
     project, invited = behind_link(context, code)
-    with context.locked(project.id) as (session, _):
+    with context.locked(project.id) as (session, project):
         now = context.clock()
         if invited:
             worker = existing(session, Worker, invited.id)
             if worker.link_hash != invited.link_hash:
                 raise NotFound("this link has just been withdrawn")
-        elif not external_id:
-            raise Invalid("external_id is needed to join by the project's open link", "external_id")
-        elif found := _named(session, project.id, external_id):
-            worker = found
-            offered = hashed(worker.id + (join_secret or ""))
-            if not hmac.compare_digest(offered, worker.join_secret_hash or ""):
-                raise Conflict(f"{external_id!r} has already joined, with another join_secret", "external_id")
+            joining.start_again(session, project, worker, submission_id, now)
         else:
-            worker = Worker(id=new_id(), project_id=project.id, external_id=external_id, created_at=now)
-            worker.join_secret_hash = hashed(worker.id + join_secret) if join_secret else None
-            session.add(worker)
-            session.flush()
-        if consent and worker.consented_at is None:
-            worker.consented_at = now
-        token = new_token()
-        session.add(WorkerToken(hash=hashed(token), worker_id=worker.id))
-    return worker, token
+            worker = joining.by_open_link(session, project, external_id, join_secret, submission_id, now)
+        if consent:
+            worker.consented_at = worker.consented_at or now
+        return worker, joining.new_session(session, worker, opened_at or now)
+
+
+def record_consent(context: Context, worker: Worker) -> None:
+    """For those who joined before they had read the terms."""
+    with context.locked(worker.project_id) as (session, _):
+        worker = existing(session, Worker, worker.id)
+        worker.consented_at = worker.consented_at or context.clock()
 
 
 def invite(context: Context, project_id: str, external_id: str) -> tuple[Worker, str]:
     """A named worker and the code of their personal link, which cannot be shown again."""
     code = new_token()
     with context.locked(project_id) as (session, _):
-        if _named(session, project_id, external_id):
+        if joining.named(session, project_id, external_id):
             raise Conflict(f"the project already has a worker called {external_id!r}", "external_id")
         worker = Worker(
             project_id=project_id, external_id=external_id, link_hash=hashed(code), created_at=context.clock()
@@ -94,7 +99,9 @@ def revoke(context: Context, worker: Worker) -> Worker:
 def totals(context: Context, worker: Worker) -> Totals:
     with context.read() as session:
         in_plan = session.scalar(select(Plan.answers).where(Plan.owner_id == worker.id))
-        return Totals(worker, existing(session, Project, worker.project_id), in_plan or 0)
+        worker = existing(session, Worker, worker.id)
+        project = existing(session, Project, worker.project_id)
+        return Totals(worker, project, in_plan or 0, pay.latest_stint(session, worker))
 
 
 def listing(context: Context, project_id: str, page: int = 1, per_page: int = PER_PAGE) -> Page[Worker]:
@@ -102,13 +109,9 @@ def listing(context: Context, project_id: str, page: int = 1, per_page: int = PE
     return page_of(context, query.order_by(Worker.created_at, Worker.id), page, per_page)
 
 
-def _named(session: Session, project_id: str, external_id: str) -> Worker | None:
-    return session.scalar(select(Worker).where(Worker.project_id == project_id, Worker.external_id == external_id))
-
-
 def _reset_access(context: Context, worker: Worker, link_hash: str | None) -> Worker:
     with context.locked(worker.project_id) as (session, _):
         worker = existing(session, Worker, worker.id)
         worker.link_hash, worker.join_secret_hash, worker.revoked = link_hash, None, link_hash is None
-        session.execute(delete(WorkerToken).where(WorkerToken.worker_id == worker.id))
+        joining.end_tokens(session, worker)
     return worker

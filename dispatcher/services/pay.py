@@ -1,20 +1,57 @@
-"""Moving time from reserved to spent. The caller holds the project's lock."""
+"""Reserving time, and turning it into earnings. The caller holds the project's lock.
 
-from decimal import ROUND_HALF_UP, Decimal
+Budget moves from free to reserved, for a stint or a batch, and from there to spent or back. Nothing is earned that
+was not first reserved or found free, so no order of events can pass the budget.
+"""
+
+from decimal import Decimal
 
 from sqlalchemy.orm import Session
 
-from dispatcher.store.tables import Batch, BatchState, EntryKind, LedgerEntry, Project, Worker
-
-MS_PER_HOUR = 3_600_000
+from dispatcher import money
+from dispatcher.store.tables import Batch, BatchState, EntryKind, LedgerEntry, Project, Stint, StintState, Worker
 
 
 def milliseconds(seconds: float) -> int:
     return round(seconds * 1000)
 
 
-def amount(project: Project, ms: int) -> Decimal:
-    return (Decimal(project.hourly_rate) * ms / MS_PER_HOUR).quantize(Decimal("0.01"), ROUND_HALF_UP)
+def latest_stint(session: Session, worker: Worker) -> Stint | None:
+    return session.get(Stint, worker.stint_id) if worker.stint_id else None
+
+
+def open_stint(session: Session, worker: Worker) -> Stint | None:
+    stint = latest_stint(session, worker)
+    return stint if stint and stint.state == StintState.OPEN else None
+
+
+def keep_margin(project: Project, worker: Worker) -> None:
+    """Before a worker can earn anything, the budget leaves room for rounding it."""
+    if not worker.has_margin:
+        worker.has_margin = True
+        project.margins += 1
+
+
+def hold(project: Project, stint: Stint, ms: int) -> None:
+    """Set budget aside for a stint, or with a negative time give it back."""
+    stint.held_ms += ms
+    project.held_ms += ms
+    project.reserved_ms += ms
+
+
+def reserve(session: Session, project: Project, worker: Worker, batch: Batch) -> None:
+    keep_margin(project, worker)
+    if stint := open_stint(session, worker):
+        hold(project, stint, -min(stint.held_ms, batch.reservation_ms))
+    project.reserved_ms += batch.reservation_ms
+
+
+def release(session: Session, project: Project, worker: Worker, batch: Batch) -> None:
+    """Give back what a batch has not used: to its stint first."""
+    unused_ms = batch.reservation_ms - batch.paid_ms
+    project.reserved_ms -= unused_ms
+    if stint := open_stint(session, worker):
+        hold(project, stint, min(unused_ms, max(0, stint.allowance_ms - stint.worked_ms) - stint.held_ms))
 
 
 def settle(session: Session, project: Project, worker: Worker, batch: Batch, now: float) -> None:
@@ -26,19 +63,50 @@ def settle(session: Session, project: Project, worker: Worker, batch: Batch, now
     extra_ms = due_ms - batch.paid_ms
     if batch.state == BatchState.OPEN:
         project.reserved_ms -= extra_ms
+        _earn_time(session, project, worker, EntryKind.WORK, extra_ms, now, batch.id)
     else:
-        extra_ms = min(extra_ms, project.free_ms)
-    if extra_ms:
-        batch.paid_ms += extra_ms
-        worker.paid_ms += extra_ms
-        project.spent_ms += extra_ms
-        session.add(
-            LedgerEntry(
-                project_id=project.id,
-                worker_id=worker.id,
-                batch_id=batch.id,
-                kind=EntryKind.WORK,
-                ms=extra_ms,
-                created_at=now,
-            )
-        )
+        extra_ms = earn_unreserved(session, project, worker, EntryKind.WORK, extra_ms, now, batch.id)
+    batch.paid_ms += extra_ms
+
+
+def earn_unreserved(
+    session: Session, project: Project, worker: Worker, kind: EntryKind, ms: int, now: float, batch_id: str | None = None
+) -> int:
+    """Pay for time that no batch has reserved, as far as the worker's stint and the free budget go. Says how far."""
+    stint = open_stint(session, worker)
+    ms = min(ms, project.free_ms + (stint.held_ms if stint else 0))
+    if stint:
+        hold(project, stint, -min(stint.held_ms, ms))
+    _earn_time(session, project, worker, kind, ms, now, batch_id)
+    return ms
+
+
+def earn(session: Session, project: Project, worker: Worker, entry: LedgerEntry) -> None:
+    """The one way in which anything is earned. The fee is fixed with it, so later terms change neither."""
+    fee = money.share(entry.amount, project.fee_percent)
+    entry.project_id, entry.worker_id = project.id, worker.id
+    project.spent_ms += entry.ms
+    project.earned += entry.amount
+    project.fees += fee
+    worker.earned += entry.amount
+    worker.fees += fee
+    session.add(entry)
+
+
+def worth_of_last(project: Project, worker: Worker, ms: int) -> Decimal:
+    """As the difference of two totals, so that a worker's entries add up to exactly the price of their time."""
+    return money.price(project.rate, worker.paid_ms) - money.price(project.rate, worker.paid_ms - ms)
+
+
+def _earn_time(
+    session: Session, project: Project, worker: Worker, kind: EntryKind, ms: int, now: float, batch_id: str | None
+) -> None:
+    if not ms:
+        return
+    stint = open_stint(session, worker)
+    worker.paid_ms += ms
+    amount = worth_of_last(project, worker, ms)
+    if stint:
+        stint.worked_ms += ms
+        stint.earned += amount
+    earn(session, project, worker, LedgerEntry(batch_id=batch_id, kind=kind, ms=ms, amount=amount, created_at=now))

@@ -3,25 +3,26 @@
 from typing import Any
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, NotFound
-from dispatcher.services import jobs, media
+from dispatcher.services import jobs, media, milestones, terms
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
-from dispatcher.services.pay import milliseconds
+from dispatcher.store.columns import new_id
 from dispatcher.store.tables import Project, ProjectState, Requester
 
+FORMER_LINKS_KEPT = 20
 
-def create(context: Context, requester: Requester, name: str, budget_seconds: float, **settings: Any) -> Project:
-    project = Project(
-        requester_id=requester.id,
-        name=name,
-        budget_ms=milliseconds(budget_seconds),
-        created_at=context.clock(),
-        **settings,
-    )
+
+def create(
+    context: Context, requester: Requester, name: str, budget_seconds: float | None = None, **settings: Any
+) -> Project:
+    project = Project(requester_id=requester.id, name=name, budget_ms=0, created_at=context.clock())
     with context.write() as session:
         session.add(project)
+        session.flush()
+        _apply(session, project, {"budget_seconds": budget_seconds, **settings})
     return project
 
 
@@ -43,20 +44,29 @@ def find(context: Context, requester: Requester, id_or_name: str) -> Project:
 
 def update(context: Context, project_id: str, budget_seconds: float | None = None, **settings: Any) -> Project:
     with context.locked(project_id) as (session, project):
-        for name, value in settings.items():
-            setattr(project, name, value)
-        if budget_seconds is not None and milliseconds(budget_seconds) != project.budget_ms:
-            project.budget_ms = milliseconds(budget_seconds)
-            jobs.outdate_plans(session, project, context.clock())
+        before_ms, now = project.limit_ms, context.clock()
+        _apply(session, project, {"budget_seconds": budget_seconds, **settings})
+        if project.limit_ms != before_ms:
+            jobs.outdate_plans(session, project, now)
+        milestones.review(session, project, now)
+    return project
+
+
+def replace_join_link(context: Context, project_id: str) -> Project:
+    """Nobody new gets in by the old link. Those who have joined carry on in the same browser."""
+    with context.locked(project_id) as (_, project):
+        project.former_join_codes = [*project.former_join_codes, project.join_code][-FORMER_LINKS_KEPT:]
+        project.join_code = new_id()
     return project
 
 
 def set_state(context: Context, project_id: str, state: ProjectState) -> Project:
     """Pause, resume or close. Open batches can still be answered, and are paid."""
-    with context.locked(project_id) as (_, project):
+    with context.locked(project_id) as (session, project):
         if project.state == ProjectState.CLOSED and state != ProjectState.CLOSED:
             raise Conflict("the project is closed, and closing is final", "state")
         project.state = state
+        milestones.review(session, project, context.clock())
     return project
 
 
@@ -65,3 +75,9 @@ def delete(context: Context, project_id: str) -> None:
     with context.locked(project_id) as (session, project):
         session.delete(project)
         media.discard_project(context, session, project_id)
+
+
+def _apply(session: Session, project: Project, settings: dict[str, Any]) -> None:
+    terms.change(session, project, **{name: settings.pop(name) for name in terms.NAMES if name in settings})
+    for name, value in settings.items():
+        setattr(project, name, value)

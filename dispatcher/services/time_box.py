@@ -33,9 +33,23 @@ def next_box(project: Project) -> TimeBox | None:
         return TimeBox(seconds, int(1000 * (seconds + GRACE_SECONDS)))
     if project.reserved_ms or free < max(LEFTOVER_SECONDS, LEFTOVER_SHARE * project.budget_seconds):
         return None
-    seconds = int(min(project.batch_seconds, SHARE_OF_FREE_BUDGET * free))
+    return _last_box(project.batch_seconds, project.free_ms)
+
+
+def stint_box(project: Project, held_ms: int, left_ms: int) -> TimeBox | None:
+    """For a worker who has `left_ms` of a stint to go, and draws on what it holds before the free budget."""
+    seconds, available_ms = min(project.batch_seconds, left_ms / 1000), held_ms + project.free_ms
+    with_grace = min(seconds, available_ms / 1000 - GRACE_SECONDS)
+    if with_grace >= min(seconds, SHORTEST_BATCH_SECONDS):
+        return TimeBox(with_grace, round(1000 * (with_grace + GRACE_SECONDS)))
+    return _last_box(seconds, available_ms) if available_ms >= 1000 * LEFTOVER_SECONDS else None
+
+
+def _last_box(most_seconds: float, available_ms: int) -> TimeBox:
+    available = available_ms / 1000
+    seconds = int(min(most_seconds, SHARE_OF_FREE_BUDGET * available))
     # Only segments that would still fit if they took half as long again as predicted.
-    return TimeBox(seconds, project.free_ms, (free - seconds) / 1.5)
+    return TimeBox(seconds, available_ms, (available - seconds) / 1.5)
 
 
 def first_expiry(box: TimeBox, now: float) -> float:

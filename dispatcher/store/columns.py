@@ -1,11 +1,12 @@
 """Kinds of column that the tables share."""
 
 import secrets
+from decimal import Decimal
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import BigInteger, Dialect, ForeignKey, Integer, LargeBinary, TypeDecorator
+from sqlalchemy import BigInteger, Dialect, ForeignKey, Integer, LargeBinary, Text, TypeDecorator
 from sqlalchemy.orm import mapped_column
 
 
@@ -33,6 +34,19 @@ class HalfFloats(TypeDecorator[NDArray[Any]]):
         return np.array_equal(one, other)
 
 
+class DecimalText(TypeDecorator[Decimal]):
+    """An exact number. SQLite's own would be a float."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Decimal | None, dialect: Dialect) -> str | None:
+        return None if value is None else f"{value:f}"
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Decimal | None:
+        return None if value is None else Decimal(value)
+
+
 Id = Annotated[str, mapped_column(primary_key=True, default=new_id)]
 # SQLite numbers rows only for a key that is declared INTEGER.
 Serial = Annotated[int, mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)]
@@ -40,4 +54,5 @@ Count = Annotated[int, mapped_column(default=0)]
 Figure = Annotated[float, mapped_column(default=0.0)]
 Flag = Annotated[bool, mapped_column(default=False)]
 Floats = Annotated[NDArray[Any], mapped_column(HalfFloats)]
+Money = Annotated[Decimal, mapped_column(DecimalText, default=Decimal(0))]
 Items = Annotated[list[Any], mapped_column(default=list)]

@@ -2,9 +2,11 @@
 
 import unicodedata
 from collections.abc import Callable
+from decimal import Decimal
 
 from api import current
 from api.cli.terminal import clock
+from dispatcher import money as sums
 from dispatcher.services import pay
 from dispatcher.services.overview import totals
 from dispatcher.store.tables import Project
@@ -26,7 +28,17 @@ def moment(seconds: float) -> str:
 
 
 def money(seconds: float, project: Project) -> str:
-    return f"{pay.amount(project, pay.milliseconds(seconds)):,}\u00a0{project.currency}"
+    """What workers earn for this time, at the present rate."""
+    return amount(sums.price(project.rate, pay.milliseconds(seconds)), project)
+
+
+def cost(seconds: float, project: Project) -> str:
+    """The same with the fee."""
+    return amount(sums.price(project.rate_with_fee, pay.milliseconds(seconds)), project)
+
+
+def amount(value: Decimal | str, project: Project) -> str:
+    return f"{sums.rounded(Decimal(value), project.currency):,}\u00a0{project.currency}"
 
 
 def number(value: float) -> str:
@@ -62,5 +74,5 @@ def direction(text: str) -> str:
 
 FILTERS: dict[str, Callable[..., object]] = {
     function.__name__: function
-    for function in (duration, moment, money, number, percent, chance, counted, ago, direction, totals.phase)
+    for function in (duration, moment, money, cost, amount, number, percent, chance, counted, ago, direction, totals.phase)
 }

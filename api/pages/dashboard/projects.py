@@ -5,9 +5,10 @@ from flask import Blueprint, render_template
 from api import current
 from api.pages.dashboard import charts, query
 from api.pages.editor import wording
-from api.rest.projects import MAX_BUDGET_SECONDS, join_url
+from api.rest.projects import join_url
 from dispatcher.services import sampling
 from dispatcher.services.overview import listings, review, series, totals
+from dispatcher.services.terms import MAX_BUDGET_SECONDS
 
 ROWS_AT_A_GLANCE = 5
 

@@ -16,6 +16,7 @@ class Phase(StrEnum):
     OPEN = "open"
     PAUSED = "paused"
     BUDGET_SPENT = "budget_spent"
+    FINISHED = "finished"
     TARGET_REACHED = "target_reached"
     CLOSED = "closed"
 
@@ -42,6 +43,8 @@ def phase(project: Project) -> Phase:
         return Phase(project.state)
     if sampling.target_is_reached(project):
         return Phase.TARGET_REACHED
+    if project.outcome:
+        return Phase(project.outcome)
     if project.reserved_ms or time_box.next_box(project):
         return Phase.OPEN
     return Phase.BUDGET_SPENT if project.spent_ms else Phase.NO_BUDGET

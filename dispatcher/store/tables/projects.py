@@ -1,16 +1,29 @@
 """A project: its settings, its budget and what is known of it as a whole."""
 
+from decimal import Decimal
 from enum import StrEnum
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from dispatcher.store.columns import Count, Figure, Flag, Id, Items, child_of, new_id
+from dispatcher import money
+from dispatcher.store.columns import Count, DecimalText, Figure, Flag, Id, Items, Money, child_of, new_id
 from dispatcher.store.tables.base import Base
+
+UNITS_PER_MARGIN = 2
 
 
 class ProjectState(StrEnum):
     OPEN = "open"
     PAUSED = "paused"
+    CLOSED = "closed"
+
+
+class Outcome(StrEnum):
+    """Why the work has come to an end."""
+
+    BUDGET_SPENT = "budget_spent"
+    FINISHED = "finished"
+    TARGET_REACHED = "target_reached"
     CLOSED = "closed"
 
 
@@ -24,13 +37,29 @@ class Project(Base):
     state: Mapped[str] = mapped_column(default=ProjectState.OPEN)
     created_at: Mapped[float]
     join_code: Mapped[str] = mapped_column(unique=True, default=new_id)
+    former_join_codes: Mapped[Items]
     invitation_only: Mapped[Flag]
+    max_workers: Mapped[int | None]
+    outcome: Mapped[str | None]
+    reviewed_claims: Mapped[Count]
+    reviewed_plan: Mapped[Count]
+    """The versions of the claims and of the deep plan at which it was last asked whether work is left."""
 
     budget_ms: Mapped[int]
+    budget_amount: Mapped[Decimal | None] = mapped_column(DecimalText)
+    """If set, this is the budget, and `budget_ms` is 0."""
     spent_ms: Mapped[Count]
     reserved_ms: Mapped[Count]
+    held_ms: Mapped[Count]
+    """The part of what is reserved that stints hold, outside any batch."""
     hourly_rate: Mapped[str] = mapped_column(default="12.00")
     currency: Mapped[str] = mapped_column(default="USD")
+    fee_percent: Mapped[Money]
+    earned: Mapped[Money]
+    fees: Mapped[Money]
+    """On what has been earned, whether or not it has been paid."""
+    margins: Mapped[Count]
+    """One for each worker who may be paid and one for each stint, to cover the rounding of their payments."""
 
     batch_seconds: Mapped[float] = mapped_column(default=150.0)
     trust_reported_time: Mapped[Flag]
@@ -64,13 +93,47 @@ class Project(Base):
     poor_crowd: Mapped[Flag]
 
     @property
+    def rate(self) -> Decimal:
+        return Decimal(self.hourly_rate)
+
+    @property
+    def rate_with_fee(self) -> Decimal:
+        return self.rate * (1 + self.fee_percent / 100)
+
+    @property
+    def margin(self) -> Decimal:
+        return UNITS_PER_MARGIN * money.unit(self.currency)
+
+    @property
+    def spent_amount(self) -> Decimal:
+        return money.rounded(self.earned + self.fees, self.currency)
+
+    @property
+    def reserved_amount(self) -> Decimal:
+        return money.rounded(money.price(self.rate_with_fee, self.reserved_ms), self.currency)
+
+    def ms_within(self, amount: Decimal) -> int:
+        """The time, spent time included, that a budget of this amount comes to."""
+        # One margin more, for whoever is the next to start earning.
+        left = amount - self.earned - self.fees - (self.margins + 1) * self.margin
+        return self.spent_ms + money.ms_bought(max(left, money.ZERO), self.rate_with_fee)
+
+    @property
+    def limit_ms(self) -> int:
+        return self.budget_ms if self.budget_amount is None else self.ms_within(self.budget_amount)
+
+    @property
     def free_ms(self) -> int:
-        return max(0, self.budget_ms - self.spent_ms - self.reserved_ms)
+        return max(0, self.limit_ms - self.spent_ms - self.reserved_ms)
+
+    @property
+    def leased_ms(self) -> int:
+        return self.reserved_ms - self.held_ms
 
     @property
     def budget_seconds(self) -> float:
         """A cut cannot take back what is spent or promised; it takes full effect as open batches end."""
-        return max(self.budget_ms, self.spent_ms + self.reserved_ms) / 1000
+        return max(self.limit_ms, self.spent_ms + self.reserved_ms) / 1000
 
     @property
     def spent_seconds(self) -> float:

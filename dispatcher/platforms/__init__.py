@@ -1,0 +1,1 @@
+"""Crowdsourcing platforms: how their workers arrive, and how they are sent back."""

@@ -1,0 +1,88 @@
+"""Noticing that a project has run out of money or of work, or has some again."""
+
+from contextlib import suppress
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from dispatcher.errors import NotFound
+from dispatcher.planning import batching
+from dispatcher.services import claims, jobs, places, plan_store, sampling, time_box
+from dispatcher.services.context import Context
+from dispatcher.store.tables import Batch, BatchState, Connector, JobKind, Outcome, Plan, Project, ProjectState
+
+
+def review(session: Session, project: Project, now: float) -> None:
+    """After anything that moves money. Quick enough for every batch. The caller holds the project's lock."""
+    if project.state == ProjectState.CLOSED:
+        _reach(session, project, Outcome.CLOSED, now)
+    elif sampling.target_is_reached(project):
+        _reach(session, project, Outcome.TARGET_REACHED, now)
+    elif project.reserved_ms and not project.outcome:
+        return
+    elif _short_of_money(session, project):
+        # What is reserved may yet come back.
+        if project.spent_ms and not project.reserved_ms and project.outcome != Outcome.FINISHED:
+            _reach(session, project, Outcome.BUDGET_SPENT, now)
+    elif project.leased_ms or project.outcome == Outcome.TARGET_REACHED:
+        _reach(session, project, None, now)
+    elif project.outcome == Outcome.BUDGET_SPENT and np.isinf(_longest_segment_seconds(project)):
+        _reach(session, project, None, now)
+
+
+def review_work(session: Session, project: Project, now: float) -> None:
+    """Also looks for work in the deep plan, so not in a transaction that has taken or freed slots."""
+    review(session, project, now)
+    deep = session.get(Plan, project.id)
+    if not deep or _is_busy(session, project):
+        return
+    project.reviewed_claims, project.reviewed_plan = project.claims_version, deep.version
+    if project.outcome in (Outcome.CLOSED, Outcome.TARGET_REACHED):
+        return
+    free = batching.still_free(plan_store.arrays_of(session, deep)["segments"], claims.taken(session, project))
+    if not len(free):
+        if deep.claims_version != project.claims_version:
+            jobs.replan_project(session, project, now)
+        elif project.answers:
+            _reach(session, project, Outcome.FINISHED, now)
+    elif not _short_of_money(session, project) and free["predicted_seconds"].min() <= _longest_segment_seconds(project):
+        _reach(session, project, None, now)
+    elif project.spent_ms and not project.reserved_ms:
+        _reach(session, project, Outcome.BUDGET_SPENT, now)
+
+
+def sweep(context: Context) -> None:
+    """Review the idle projects in which something has changed, since no worker may ever ask again."""
+    changed = (Project.reviewed_claims != Project.claims_version) | (Project.reviewed_plan != Plan.version)
+    query = select(Project.id).join(Plan, Plan.owner_id == Project.id)
+    with context.read() as session:
+        found = session.scalars(query.where(changed, Project.reserved_ms == Project.held_ms)).all()
+    for project_id in found:
+        with suppress(NotFound), context.locked(project_id) as (session, project):
+            review_work(session, project, context.clock())
+
+
+def _reach(session: Session, project: Project, outcome: Outcome | None, now: float) -> None:
+    """The only place where a project's outcome changes."""
+    if project.outcome != outcome:
+        project.outcome = outcome
+
+
+def _short_of_money(session: Session, project: Project) -> bool:
+    if project.held_ms:
+        return False
+    connector = session.get(Connector, project.id)
+    return not time_box.next_box(project) or bool(connector and not places.can_set_aside(project, connector))
+
+
+def _longest_segment_seconds(project: Project) -> float:
+    box = time_box.next_box(project)
+    return box.longest_segment_seconds if box else np.inf
+
+
+def _is_busy(session: Session, project: Project) -> bool:
+    leased = select(Batch.id).where(Batch.project_id == project.id, Batch.state == BatchState.OPEN)
+    if project.leased_ms or session.scalar(leased.limit(1)):
+        return True
+    return any(job.kind != JobKind.PLAN_WORKER for job in jobs.pending(session, project.id))

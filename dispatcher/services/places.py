@@ -1,0 +1,59 @@
+"""How many more workers a project can take: by its cap, and by the stints that its budget can pay for."""
+
+from decimal import ROUND_UP, Decimal
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from dispatcher import money
+from dispatcher.services.pay import milliseconds
+from dispatcher.services.time_box import GRACE_SECONDS
+from dispatcher.store.tables import Connector, Project, Stint, StintState, Worker
+
+MARGINS_PER_PLACE = 2
+"""The worker's and the stint's."""
+
+
+def reward_ms(project: Project, reward: Decimal) -> int:
+    return money.ms_bought(reward, project.rate, ROUND_UP)
+
+
+def longest_stint_ms(project: Project, connector: Connector) -> int:
+    """The most that a stint costs: its last segment may run over."""
+    return max(reward_ms(project, connector.base_reward), connector.stint_ms + milliseconds(GRACE_SECONDS))
+
+
+def can_set_aside(project: Project, connector: Connector) -> bool:
+    """Whether the budget has a newcomer's base reward."""
+    needed_ms = reward_ms(project, connector.base_reward)
+    return not needed_ms or project.free_ms >= needed_ms + _margins_ms(project)
+
+
+def affordable(project: Project, connector: Connector) -> int:
+    """How many more stints the free budget is sure to pay for in full."""
+    return project.free_ms // (longest_stint_ms(project, connector) + _margins_ms(project))
+
+
+def under_cap(session: Session, project: Project) -> int | None:
+    """None without a cap. Somebody who was shut out, or abandoned their stint, has given their place back."""
+    if project.max_workers is None:
+        return None
+    taken = (
+        select(func.count())
+        .select_from(Worker)
+        .outerjoin(Stint, Stint.id == Worker.stint_id)
+        .where(Worker.project_id == project.id, ~Worker.revoked, Stint.state.is_distinct_from(StintState.ABANDONED))
+    )
+    return max(0, project.max_workers - session.execute(taken).scalar_one())
+
+
+def left(session: Session, project: Project, connector: Connector) -> int:
+    """How many more places to open on the platform."""
+    capped, paid_for = under_cap(session, project), affordable(project, connector)
+    return paid_for if capped is None else min(capped, paid_for)
+
+
+def _margins_ms(project: Project) -> int:
+    if project.budget_amount is None:
+        return 0
+    return money.ms_bought(MARGINS_PER_PLACE * project.margin, project.rate_with_fee, ROUND_UP)
