@@ -9,7 +9,7 @@ from decimal import Decimal
 from sqlalchemy.orm import Session
 
 from dispatcher import money
-from dispatcher.store.tables import Batch, BatchState, EntryKind, LedgerEntry, Project, Stint, StintState, Worker
+from dispatcher.store.tables import Batch, BatchState, Connector, EntryKind, LedgerEntry, Project, Stint, StintState, Worker
 
 
 def milliseconds(seconds: float) -> int:
@@ -32,9 +32,9 @@ def keep_margin(project: Project, worker: Worker) -> None:
         project.margins += 1
 
 
-def hold(project: Project, stint: Stint, ms: int) -> None:
-    """Set budget aside for a stint, or with a negative time give it back."""
-    stint.held_ms += ms
+def hold(project: Project, holder: Stint | Connector, ms: int) -> None:
+    """Set budget aside for a stint or for empty places, or with a negative time give it back."""
+    holder.held_ms += ms
     project.held_ms += ms
     project.reserved_ms += ms
 

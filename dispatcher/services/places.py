@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from dispatcher import money
-from dispatcher.services.pay import milliseconds
+from dispatcher.services import pay
 from dispatcher.services.time_box import GRACE_SECONDS
 from dispatcher.store.tables import Connector, Project, Stint, StintState, Worker
 
@@ -20,7 +20,7 @@ def reward_ms(project: Project, reward: Decimal) -> int:
 
 def longest_stint_ms(project: Project, connector: Connector) -> int:
     """The most that a stint costs: its last segment may run over."""
-    return max(reward_ms(project, connector.base_reward), connector.stint_ms + milliseconds(GRACE_SECONDS))
+    return max(reward_ms(project, connector.base_reward), connector.stint_ms + pay.milliseconds(GRACE_SECONDS))
 
 
 def can_set_aside(project: Project, connector: Connector) -> bool:
@@ -31,7 +31,18 @@ def can_set_aside(project: Project, connector: Connector) -> bool:
 
 def affordable(project: Project, connector: Connector) -> int:
     """How many more stints the free budget is sure to pay for in full."""
-    return project.free_ms // (longest_stint_ms(project, connector) + _margins_ms(project))
+    return project.free_ms // _place_ms(project, connector)
+
+
+def promise(project: Project, connector: Connector, count: int) -> int:
+    """Hold the budget for this many empty places in all, or for as many as it can pay for. Says how many."""
+    if count < connector.promised:
+        pay.hold(project, connector, connector.held_ms * count // connector.promised - connector.held_ms)
+    else:
+        count = min(count, connector.promised + affordable(project, connector))
+        pay.hold(project, connector, (count - connector.promised) * _place_ms(project, connector))
+    connector.promised = count
+    return count
 
 
 def under_cap(session: Session, project: Project) -> int | None:
@@ -51,6 +62,10 @@ def left(session: Session, project: Project, connector: Connector) -> int:
     """How many more places to open on the platform."""
     capped, paid_for = under_cap(session, project), affordable(project, connector)
     return paid_for if capped is None else min(capped, paid_for)
+
+
+def _place_ms(project: Project, connector: Connector) -> int:
+    return longest_stint_ms(project, connector) + _margins_ms(project)
 
 
 def _margins_ms(project: Project) -> int:

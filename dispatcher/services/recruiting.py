@@ -93,6 +93,7 @@ def disconnect(context: Context, project_id: str) -> None:
         if has_open_stints(session, project):
             raise Conflict("some workers are in a stint and will need their code; wait until they have finished")
         if connector := session.get(Connector, project_id):
+            places.promise(project, connector, 0)
             session.delete(connector)
 
 

@@ -25,6 +25,7 @@ def start(
 ) -> Stint:
     """Set the base reward aside, or refuse: nobody is let in whom the budget could not pay."""
     _close_batch(session, project, worker, now)
+    places.promise(project, connector, max(0, connector.promised - 1))
     if not places.can_set_aside(project, connector):
         raise Conflict(NO_PLACE, "places")
     pay.keep_margin(project, worker)

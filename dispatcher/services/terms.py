@@ -59,4 +59,4 @@ def _set_budget(project: Project, seconds: float | None, amount: Decimal | None)
 
 def _is_promised(session: Session, project: Project) -> bool:
     leased = select(Batch.id).where(Batch.project_id == project.id, Batch.state == BatchState.OPEN)
-    return bool(session.scalar(leased.limit(1))) or recruiting.has_open_stints(session, project)
+    return bool(project.held_ms or session.scalar(leased.limit(1))) or recruiting.has_open_stints(session, project)

@@ -68,6 +68,9 @@ class Connector(Base):
     redirect_url: Mapped[str | None]
     verified: Mapped[Flag]
     """Only arrivals that the platform has confirmed may start a stint, and the platform says when one is abandoned."""
+    promised: Mapped[Count]
+    held_ms: Mapped[Count]
+    """For places that are on offer on the platform, and that nobody has taken yet."""
 
     @property
     def stint_seconds(self) -> float:

@@ -51,7 +51,7 @@ class Project(Base):
     spent_ms: Mapped[Count]
     reserved_ms: Mapped[Count]
     held_ms: Mapped[Count]
-    """The part of what is reserved that stints hold, outside any batch."""
+    """The part of what is reserved that is held for stints, outside any batch."""
     hourly_rate: Mapped[str] = mapped_column(default="12.00")
     currency: Mapped[str] = mapped_column(default="USD")
     fee_percent: Mapped[Money]

@@ -70,7 +70,7 @@ def _create_money_tables() -> None:
         parent("project", primary_key=True, index=False),
         *columns(sa.Text, "platform id_parameter base_reward"),
         *columns(sa.Text, "submission_parameter code redirect_url", nullable=True),
-        *columns(sa.BigInteger, "stint_ms"),
+        *columns(sa.BigInteger, "stint_ms promised held_ms"),
         *columns(sa.Boolean, "verified"),
     )
     op.create_table(
