@@ -5,7 +5,7 @@ from importlib.metadata import version
 from flask import Flask
 from flask_smorest import Api
 
-from api.rest import crowd, materials, projects, recordings, transcripts, work
+from api.rest import crowd, materials, me, payments, projects, recordings, recruiting, transcripts, work
 from api.rest.fields import ErrorSchema
 
 PREFIX = "/api/v1"
@@ -29,7 +29,10 @@ def register(app: Flask) -> None:
         materials.blueprint,
         transcripts.blueprint,
         crowd.blueprint,
+        recruiting.blueprint,
+        payments.blueprint,
         work.joining,
         work.blueprint,
+        me.blueprint,
     ):
         api.register_blueprint(blueprint, url_prefix=PREFIX)

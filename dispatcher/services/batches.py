@@ -100,7 +100,9 @@ def _time_box(project: Project, worker: Worker, stint: Stint | None) -> TimeBox 
     if stint and (stint.state == StintState.FINISHED or stints.is_worked(worker, stint)):
         return Done(stint.reason if stint.reason in REASONS else "stint_over")
     if project.state != ProjectState.OPEN:
-        return Wait(RETRY_AFTER_OTHERS_SECONDS) if stint and project.state == ProjectState.PAUSED else Done(project.state)
+        return (
+            Wait(RETRY_AFTER_OTHERS_SECONDS) if stint and project.state == ProjectState.PAUSED else Done(project.state)
+        )
     if worker.stopped:
         return Done("stopped")
     if sampling.target_is_reached(project):

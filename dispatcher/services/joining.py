@@ -17,7 +17,12 @@ def named(session: Session, project_id: str, external_id: str) -> Worker | None:
 
 
 def by_open_link(
-    session: Session, project: Project, external_id: str | None, secret: str | None, submission_id: str | None, now: float
+    session: Session,
+    project: Project,
+    external_id: str | None,
+    secret: str | None,
+    submission_id: str | None,
+    now: float,
 ) -> Worker:
     """An id in a link proves nothing, so it belongs to whoever brings the secret that it first came with."""
     connector = session.get(Connector, project.id)
@@ -54,7 +59,9 @@ def start_again(session: Session, project: Project, worker: Worker, submission_i
         stints.start(session, project, worker, connector, submission_id or last.submission_id, now)
 
 
-def verified(session: Session, project: Project, external_id: str, submission_id: str, now: float) -> tuple[Worker, Stint]:
+def verified(
+    session: Session, project: Project, external_id: str, submission_id: str, now: float
+) -> tuple[Worker, Stint]:
     """For an arrival that the platform has confirmed. Repeatable: a submission has one stint."""
     worker = named(session, project.id, external_id) or _add(session, project, external_id, now)
     if worker.revoked:

@@ -25,9 +25,11 @@ def review(session: Session, project: Project, now: float) -> None:
         # What is reserved may yet come back.
         if project.spent_ms and not project.reserved_ms and project.outcome != Outcome.FINISHED:
             _reach(session, project, Outcome.BUDGET_SPENT, now)
-    elif project.leased_ms or project.outcome == Outcome.TARGET_REACHED:
-        _reach(session, project, None, now)
-    elif project.outcome == Outcome.BUDGET_SPENT and np.isinf(_longest_segment_seconds(project)):
+    elif (
+        project.leased_ms
+        or project.outcome == Outcome.TARGET_REACHED
+        or (project.outcome == Outcome.BUDGET_SPENT and np.isinf(_longest_segment_seconds(project)))
+    ):
         _reach(session, project, None, now)
 
 

@@ -9,7 +9,17 @@ from decimal import Decimal
 from sqlalchemy.orm import Session
 
 from dispatcher import money
-from dispatcher.store.tables import Batch, BatchState, Connector, EntryKind, LedgerEntry, Project, Stint, StintState, Worker
+from dispatcher.store.tables import (
+    Batch,
+    BatchState,
+    Connector,
+    EntryKind,
+    LedgerEntry,
+    Project,
+    Stint,
+    StintState,
+    Worker,
+)
 
 
 def milliseconds(seconds: float) -> int:
@@ -70,7 +80,13 @@ def settle(session: Session, project: Project, worker: Worker, batch: Batch, now
 
 
 def earn_unreserved(
-    session: Session, project: Project, worker: Worker, kind: EntryKind, ms: int, now: float, batch_id: str | None = None
+    session: Session,
+    project: Project,
+    worker: Worker,
+    kind: EntryKind,
+    ms: int,
+    now: float,
+    batch_id: str | None = None,
 ) -> int:
     """Pay for time that no batch has reserved, as far as the worker's stint and the free budget go. Says how far."""
     stint = open_stint(session, worker)

@@ -1,5 +1,6 @@
 """Workers' records, derived from their evidence, and what is done about them."""
 
+import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,6 +17,8 @@ from dispatcher.store.tables import Project, Standing, Worker
 CHECKS_TO_JUDGE = 2
 ANSWERS_TO_JUDGE = 40
 """For drafts in which no check can be planted."""
+
+log = logging.getLogger(__name__)
 
 
 def tally_of(worker: Worker) -> evidence.Tally:
@@ -66,13 +69,19 @@ def dismiss_if_unhelpful(session: Session, project: Project, worker: Worker, rec
     if not (project.quality_checks and worker.standing == Standing.CHECKED and can_be_judged(worker)):
         return
     if record.clearly_worth_less_than(dismissal_bar(project)):
-        worker.standing = Standing.DISMISSED
-        jobs.replan_project(session, project, now)
+        _change_standing(session, project, worker, Standing.DISMISSED, now)
 
 
 def set_standing(context: Context, worker: Worker, standing: Standing) -> Worker:
     with context.locked(worker.project_id) as (session, project):
         worker = existing(session, Worker, worker.id)
-        worker.standing = standing
-        jobs.replan_project(session, project, context.clock())
+        _change_standing(session, project, worker, standing, context.clock())
     return worker
+
+
+def _change_standing(session: Session, project: Project, worker: Worker, standing: Standing, now: float) -> None:
+    """The only place where a worker is stopped."""
+    was_stopped, worker.standing = worker.stopped, standing
+    if worker.stopped and not was_stopped:
+        log.info("worker %s of project %s is %s", worker.id, project.id, standing)
+    jobs.replan_project(session, project, now)

@@ -100,7 +100,9 @@ def disconnect(context: Context, project_id: str) -> None:
 def of_project(context: Context, project: Project) -> Recruiting | None:
     with context.read() as session:
         connector = session.get(Connector, project.id)
-        return connector and Recruiting(connector, project.join_code, places.left(session, project, connector))
+        if connector is None:
+            return None
+        return Recruiting(connector, project.join_code, places.left(session, project, connector))
 
 
 def has_open_stints(session: Session, project: Project) -> bool:

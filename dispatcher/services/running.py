@@ -8,7 +8,7 @@ from contextlib import suppress
 from sqlalchemy import select, update
 
 from dispatcher.errors import NotFound
-from dispatcher.services import batches, erasing, importing, materials, replanning
+from dispatcher.services import batches, erasing, importing, materials, milestones, replanning, stints
 from dispatcher.services.context import Context, JobRef
 from dispatcher.services.jobs import OVERDUE_SECONDS, pending_of, wake_due
 from dispatcher.store.tables import Job, JobKind
@@ -74,6 +74,8 @@ def stop(context: Context, wait_seconds: float) -> None:
 def sweep(context: Context) -> None:
     """Expire leases, and queue the jobs that are due or whose nudge or runner was lost. Every process may do this."""
     batches.expire_overdue(context)
+    stints.expire_overdue(context)
+    milestones.sweep(context)
     wake_due(context)
     now = context.clock()
     for job in list(_running_here):

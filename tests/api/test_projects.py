@@ -101,6 +101,9 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
         "changes": edit,
         ids["worker_id"]: {"standing": "stopped"},
         "answer": {"text": "", "seconds": 1},
+        "connector": {"platform": "other", "stint_seconds": 600},
+        "paid": {"sheet_id": "x"},
+        "payments": {"amount": "1", "reference": "x"},
         "invitations": {"external_id": "x"},
     }
     paths = nobody("GET", "/openapi.json").json["paths"]
@@ -110,7 +113,9 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
             if template.startswith("/api/v1/join"):
                 continue
             path = template.removeprefix("/api/v1").format(**ids)
-            wrong_kind, stranger = (owner, colleague) if operations[method]["tags"] == ["work"] else (worker, outsider)
+            wrong_kind, stranger = (
+                (owner, colleague) if operations[method]["tags"] in (["work"], ["me"]) else (worker, outsider)
+            )
             nobody(method, path, 401)
             wrong_kind(method, path, 401)
             if "{" in template:

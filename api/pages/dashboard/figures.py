@@ -74,5 +74,18 @@ def direction(text: str) -> str:
 
 FILTERS: dict[str, Callable[..., object]] = {
     function.__name__: function
-    for function in (duration, moment, money, cost, amount, number, percent, chance, counted, ago, direction, totals.phase)
+    for function in (
+        duration,
+        moment,
+        money,
+        cost,
+        amount,
+        number,
+        percent,
+        chance,
+        counted,
+        ago,
+        direction,
+        totals.phase,
+    )
 }

@@ -2,11 +2,11 @@
 
 from dispatcher.store.tables.base import Base
 from dispatcher.store.tables.changes import Change, Source
-from dispatcher.store.tables.crowd import STOPPED, Standing, Worker, WorkerToken
+from dispatcher.store.tables.crowd import STOPPED, Problem, Standing, Worker, WorkerToken
 from dispatcher.store.tables.jobs import Job, JobKind
 from dispatcher.store.tables.materials import Material, MaterialState
-from dispatcher.store.tables.money import EntryKind, LedgerEntry
-from dispatcher.store.tables.projects import Project, ProjectState
+from dispatcher.store.tables.money import Connector, EntryKind, LedgerEntry, PaySheet, Stint, StintState
+from dispatcher.store.tables.projects import Outcome, Project, ProjectState
 from dispatcher.store.tables.recordings import Draft, Recording, RecordingState
 from dispatcher.store.tables.requesters import Requester, Secret
 from dispatcher.store.tables.upkeep import BackupHold, Erasure

@@ -107,4 +107,6 @@ def _price_earlier_work() -> None:
             total = {"id": project, "earned": f"{sum(map(price, worked.values())):f}"}
             run(sa.text("UPDATE projects SET earned = :earned WHERE id = :id"), total)
     op.execute("UPDATE workers SET has_margin = TRUE WHERE id IN (SELECT worker_id FROM batches)")
-    op.execute("UPDATE projects SET margins = (SELECT count(*) FROM workers WHERE project_id = projects.id AND has_margin)")
+    op.execute(
+        "UPDATE projects SET margins = (SELECT count(*) FROM workers WHERE project_id = projects.id AND has_margin)"
+    )
