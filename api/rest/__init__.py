@@ -5,7 +5,19 @@ from importlib.metadata import version
 from flask import Flask
 from flask_smorest import Api
 
-from api.rest import crowd, materials, me, payments, projects, recordings, recruiting, transcripts, work
+from api.rest import (
+    crowd,
+    events,
+    materials,
+    me,
+    payments,
+    projects,
+    recordings,
+    recruiting,
+    transcripts,
+    webhooks,
+    work,
+)
 from api.rest.fields import ErrorSchema
 
 PREFIX = "/api/v1"
@@ -17,7 +29,7 @@ def register(app: Flask) -> None:
         API_VERSION=version("earmark"),
         OPENAPI_VERSION="3.1.0",
         OPENAPI_URL_PREFIX=PREFIX,
-        API_SPEC_OPTIONS={"security": [{"token": []}]},
+        API_SPEC_OPTIONS={"security": [{"token": []}], "webhooks": events.documented()},
     )
     api = Api()
     api.ERROR_SCHEMA = ErrorSchema
@@ -31,6 +43,7 @@ def register(app: Flask) -> None:
         crowd.blueprint,
         recruiting.blueprint,
         payments.blueprint,
+        webhooks.blueprint,
         work.joining,
         work.blueprint,
         me.blueprint,

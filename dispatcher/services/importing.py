@@ -5,7 +5,7 @@ from sqlalchemy import update
 from dispatcher.audio.decoding import decode
 from dispatcher.audio.voicing import voiced_frames
 from dispatcher.errors import Invalid, NotFound
-from dispatcher.services import drafts, jobs, media
+from dispatcher.services import drafts, events, jobs, media
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Draft, Recording, RecordingState
@@ -66,6 +66,7 @@ def _settle(
             media.discard_upload(context, session, seen.project_id, seen.upload)
             if recording.state == RecordingState.IMPORTING:
                 recording.state = RecordingState.FAILED if failure else RecordingState.READY
+                events.recording_settled(session, project, recording, context.clock())
             if not failure:
                 jobs.outdate_plans(session, project, context.clock())
     except NotFound:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from dispatcher.errors import NotFound
 from dispatcher.planning import batching
-from dispatcher.services import claims, jobs, places, plan_store, sampling, time_box
+from dispatcher.services import claims, events, jobs, places, plan_store, sampling, time_box
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Batch, BatchState, Connector, JobKind, Outcome, Plan, Project, ProjectState
 
@@ -69,6 +69,10 @@ def _reach(session: Session, project: Project, outcome: Outcome | None, now: flo
     """The only place where a project's outcome changes."""
     if project.outcome != outcome:
         project.outcome = outcome
+        if outcome == Outcome.BUDGET_SPENT:
+            events.budget_spent(session, project, now)
+        elif outcome:
+            events.project_finished(session, project, outcome, now)
 
 
 def _short_of_money(session: Session, project: Project) -> bool:

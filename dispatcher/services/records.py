@@ -1,6 +1,5 @@
 """Workers' records, derived from their evidence, and what is done about them."""
 
-import logging
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +8,7 @@ from sqlalchemy.orm import Session
 from dispatcher.quality import evidence, trust
 from dispatcher.quality.trust import Record
 from dispatcher.quality.weighing import Skill
-from dispatcher.services import jobs
+from dispatcher.services import events, jobs
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Project, Standing, Worker
@@ -17,8 +16,6 @@ from dispatcher.store.tables import Project, Standing, Worker
 CHECKS_TO_JUDGE = 2
 ANSWERS_TO_JUDGE = 40
 """For drafts in which no check can be planted."""
-
-log = logging.getLogger(__name__)
 
 
 def tally_of(worker: Worker) -> evidence.Tally:
@@ -83,5 +80,5 @@ def _change_standing(session: Session, project: Project, worker: Worker, standin
     """The only place where a worker is stopped."""
     was_stopped, worker.standing = worker.stopped, standing
     if worker.stopped and not was_stopped:
-        log.info("worker %s of project %s is %s", worker.id, project.id, standing)
+        events.worker_stopped(session, project, worker, now)
     jobs.replan_project(session, project, now)

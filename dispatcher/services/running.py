@@ -8,7 +8,7 @@ from contextlib import suppress
 from sqlalchemy import select, update
 
 from dispatcher.errors import NotFound
-from dispatcher.services import batches, erasing, importing, materials, milestones, replanning, stints
+from dispatcher.services import batches, delivering, erasing, importing, materials, milestones, replanning, stints
 from dispatcher.services.context import Context, JobRef
 from dispatcher.services.jobs import OVERDUE_SECONDS, pending_of, wake_due
 from dispatcher.store.tables import Job, JobKind
@@ -22,6 +22,7 @@ HANDLERS: dict[str, Callable[[Context, str, int], None]] = {
     JobKind.READ_SCANS: materials.read_scans,
     JobKind.PLAN_PROJECT: replanning.plan_project,
     JobKind.PLAN_WORKER: replanning.plan_worker,
+    JobKind.DELIVER: delivering.deliver,
 }
 ON_GIVING_UP: dict[str, Callable[[Context, str], None]] = {
     JobKind.IMPORT: importing.give_up,

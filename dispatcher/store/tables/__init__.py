@@ -10,4 +10,5 @@ from dispatcher.store.tables.projects import Outcome, Project, ProjectState
 from dispatcher.store.tables.recordings import Draft, Recording, RecordingState
 from dispatcher.store.tables.requesters import Requester, Secret
 from dispatcher.store.tables.upkeep import BackupHold, Erasure
+from dispatcher.store.tables.webhooks import Delivery, DeliveryState, Webhook
 from dispatcher.store.tables.work import Answer, Batch, BatchState, Claim, Plan, Segment

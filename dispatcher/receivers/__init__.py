@@ -1,0 +1,1 @@
+"""Sending webhooks to addresses that requesters chose."""
