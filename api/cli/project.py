@@ -26,10 +26,13 @@ def project() -> None:
 
 @project.command()
 @click.argument("name")
-@click.option("--budget", "budget_seconds", required=True, type=terminal.DURATION, help="Such as 100m, 2h or 90s.")
+@click.option("--budget", "budget_seconds", type=terminal.DURATION, help="Such as 100m, 2h or 90s.")
+@click.option("--budget-amount", help="The budget as money instead, such as 250.00. It covers all pay and fees.")
 @click.option("--batch", "batch_seconds", type=terminal.DURATION, help="Active time per batch.  [default: 150s]")
 @click.option("--hourly-rate", help="[default: 12.00]")
 @click.option("--currency", help="[default: USD]")
+@click.option("--fee-percent", help="What the platform adds to each payment.  [default: 0]")
+@click.option("--max-workers", type=int, help="The open link takes no more than this many.")
 @click.option("--external-audio", is_flag=True, help="Hand out recordings that have no audio here.")
 @click.option("--trust-reported-time", is_flag=True, help="Pay reported time even if the server saw less pass.")
 @click.option("--quality-checks/--no-quality-checks", default=True, help="Without them, every answer is believed.")
@@ -42,6 +45,8 @@ def create(as_json: bool, **options: Any) -> None:
     from api.rest.projects import NewProjectSchema
     from dispatcher.services import access, projects
 
+    if options["budget_seconds"] is None and options["budget_amount"] is None:
+        raise click.UsageError("Missing option '--budget' or '--budget-amount'.")
     try:
         settings = NewProjectSchema().load({key: value for key, value in options.items() if value is not None})
     except ValidationError as error:
@@ -135,6 +140,23 @@ def export(reference: str, folder: Path, formats: tuple[str, ...], overwrite: bo
     click.echo(f"Files written to {folder}: {len(wanted)}")
 
 
+@project.command()
+@click.argument("reference", metavar="PROJECT")
+@click.option("--format", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
+def payments(reference: str, format: str) -> None:
+    """Show what each worker has earned, been paid and is owed."""
+    from dispatcher.services import pay_sheets
+
+    rows = pay_sheets.rows(*_open(reference))
+    if format == "table":
+        columns = "external_id", "amount", "paid", "owed", "currency"
+        terminal.table(("worker", "earned", *columns[2:]), ([row[name] for name in columns] for row in rows), left=(0,))
+    elif format == "json":
+        click.echo(json.dumps({"payments": rows}))
+    else:
+        terminal.write_out(pay_sheets.as_csv(rows))
+
+
 def _open(reference: str) -> tuple["Context", "Project"]:
     from dispatcher.services import access, projects
 
@@ -153,6 +175,10 @@ def _facts(context: "Context", found: "Project") -> dict[str, Any]:
     own = ("id", "name", "state", "budget_seconds", "spent_seconds", "reserved_seconds", "join_code")
     return {name: getattr(found, name) for name in own} | {
         "join_url": f"{base}/join/{found.join_code}",
+        "currency": found.currency,
+        "budget_amount": None if found.budget_amount is None else str(found.budget_amount),
+        "spent_amount": str(found.spent_amount),
+        "outcome": found.outcome,
         "pending_jobs": len(jobs.pending_of(context, found.id)),
         "error_rate": found.error_rate,
         "held_changes": corrections.review_queue(context, found, per_page=1).total,
@@ -175,6 +201,7 @@ def _show(context: "Context", found: "Project", as_json: bool) -> None:
         ("name", f"{found.name} ({found.state})"),
         ("join link", facts["join_url"]),
         ("budget", "{}, with {} spent and {} reserved".format(*times)),
+        ("cost", f"{found.spent_amount} of {found.most_cost} {found.currency}, fees included"),
         ("recordings", _tally(row["state"] for row in facts["recordings"])),
         *(("failed", row["failure"]) for row in facts["recordings"] if row["failure"]),
         ("workers", f"{facts['workers']}{', most of them of little help so far' * found.poor_crowd}"),

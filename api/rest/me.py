@@ -7,10 +7,10 @@ from marshmallow import Schema, fields
 from api import current
 from api.rest.fields import Name, Text, about, guarded, number
 from api.rest.stints import StintSchema
-from api.rest.work import MAX_ANSWER_SECONDS
 from dispatcher.services import crowd, extra_time, problems, stints
 
 MAX_PROBLEM_LENGTH = 2000
+MAX_REPORTED_SECONDS = 7 * 86_400
 
 blueprint = guarded("me", current.worker, "A worker's pay, time and stint.")
 
@@ -22,9 +22,9 @@ class EarningsSchema(Schema):
 
 
 class ExtraTimeSchema(Schema):
-    instructions = number(0, MAX_ANSWER_SECONDS)
-    practice = number(0, MAX_ANSWER_SECONDS)
-    waiting = number(0, MAX_ANSWER_SECONDS)
+    instructions = number(0, MAX_REPORTED_SECONDS)
+    practice = number(0, MAX_REPORTED_SECONDS)
+    waiting = number(0, MAX_REPORTED_SECONDS)
 
 
 class MeSchema(Schema):
@@ -57,7 +57,7 @@ def me() -> crowd.Totals:
     return crowd.totals(current.context(), current.worker())
 
 
-@blueprint.put("/me/time")
+@blueprint.post("/me/time")
 @blueprint.arguments(ExtraTimeSchema)
 @blueprint.response(200, MeSchema)
 def report_time(seconds: dict[str, float]) -> crowd.Totals:

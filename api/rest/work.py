@@ -8,11 +8,11 @@ from marshmallow import Schema, fields, validate
 
 from api import current, opening
 from api.rest.fields import Name, Text, about, guarded, number
+from api.rest.me import MAX_REPORTED_SECONDS, MeSchema
 from dispatcher.services import answers, batches, crowd, shown
 from dispatcher.store.tables import Batch
 
 MAX_ANSWER_LENGTH = 2000
-MAX_ANSWER_SECONDS = 7 * 86_400
 
 joining = Blueprint("joining", __name__, description="Becoming a worker. Needs no token.")
 blueprint = guarded("work", current.worker, "A worker's batches.")
@@ -33,7 +33,7 @@ class JoinedSchema(Schema):
 
 class AnswerSchema(Schema):
     text = Text(MAX_ANSWER_LENGTH, required=True, metadata=about("Empty if nothing was said."))
-    seconds = number(0, MAX_ANSWER_SECONDS, required=True, metadata=about("All active time on this segment."))
+    seconds = number(0, MAX_REPORTED_SECONDS, required=True, metadata=about("All active time on this segment."))
     before = Text(MAX_ANSWER_LENGTH, allow_none=True, metadata=about("The context, if it was corrected."))
     after = Text(MAX_ANSWER_LENGTH, allow_none=True)
     unclear = fields.Boolean(metadata=about("The worker cannot make it out. The draft is left alone."))
@@ -87,12 +87,13 @@ class OfferSchema(Schema):
     segments = fields.List(fields.Nested(SegmentSchema))
     retry_after = fields.Float()
     reason = fields.String(validate=validate.OneOf(batches.REASONS))
-    returned = fields.Nested(BatchSchema, metadata=about("Only with `returning`."))
+    me = fields.Nested(MeSchema, metadata=about("Only with `me=true`."))
 
 
 class OfferQuerySchema(Schema):
     words = fields.Boolean(load_default=False, metadata=about("Add each word's times and doubt."))
     returning = Name(load_default=None, metadata=about("The id of a batch to return first, which saves a call."))
+    me = fields.Boolean(load_default=False, metadata=about("Add your totals, as from GET /me."))
 
 
 class ClipQuerySchema(Schema):
@@ -122,8 +123,8 @@ def join(body: dict[str, Any], join_code: str) -> dict[str, str]:
 def lease(query: dict[str, Any]) -> Any:
     """Get your open batch, or a new one"""
     context, worker, schema = current.context(), current.worker(), OFFER_WITH_WORDS[query["words"]]
-    returned = query["returning"] and schema.dump({"returned": batches.give_back(context, worker, query["returning"])})
-    return schema.dump(batches.lease(context, worker)) | (returned or {})
+    offer = schema.dump(batches.lease(context, worker, query["returning"]))
+    return offer | schema.dump({"me": crowd.totals(context, worker)}) if query["me"] else offer
 
 
 @blueprint.put("/segments/<segment_id>/answer")

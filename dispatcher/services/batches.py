@@ -43,8 +43,10 @@ class Done:
     """One of REASONS."""
 
 
-def lease(context: Context, worker: Worker) -> Work | Wait | Done:
+def lease(context: Context, worker: Worker, returning: str | None = None) -> Work | Wait | Done:
     """The worker's open batch, or a new one. `Done` finishes their stint, if they are in one."""
+    if returning:
+        give_back(context, worker, returning)
     with context.read() as session:
         batch = leases.held_by(session, worker)
         if batch and batch.expires_at > context.clock():

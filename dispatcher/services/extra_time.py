@@ -15,9 +15,7 @@ from dispatcher.store.tables import EntryKind, Project, Stint, Worker
 KINDS = EntryKind.INSTRUCTIONS, EntryKind.PRACTICE, EntryKind.WAITING
 NONE_MS = [0] * len(KINDS)
 
-MOST_INSTRUCTIONS_MS = 300_000
-MOST_PRACTICE_MS = 120_000
-MOST_WAITING_MS = 300_000
+CAPS_MS = 300_000, 120_000, 300_000
 WAITING_PER_WORK = 0.1
 """The cap on waiting grows by this share of the time spent in batches."""
 LONGEST_LOOK_SECONDS = 15
@@ -79,7 +77,7 @@ def _room_ms(stint: Stint) -> int:
 
 def _within_bounds(project: Project, worker: Worker, sent: list[int], now: float) -> list[int]:
     work_ms = worker.paid_ms - sum(worker.extra_paid_ms)
-    caps = MOST_INSTRUCTIONS_MS, MOST_PRACTICE_MS, MOST_WAITING_MS + int(WAITING_PER_WORK * work_ms)
+    caps = *CAPS_MS[:-1], CAPS_MS[-1] + int(WAITING_PER_WORK * work_ms)
     instructions, practice, waiting = map(min, sent, caps)
     if project.trust_reported_time:
         return [instructions, practice, waiting]

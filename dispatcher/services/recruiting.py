@@ -97,6 +97,11 @@ def disconnect(context: Context, project_id: str) -> None:
             session.delete(connector)
 
 
+def connector_of(context: Context, project_id: str) -> Connector | None:
+    with context.read() as session:
+        return session.get(Connector, project_id)
+
+
 def of_project(context: Context, project: Project) -> Recruiting | None:
     with context.read() as session:
         connector = session.get(Connector, project.id)

@@ -8,15 +8,26 @@ from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, NotFound
 from dispatcher.platforms import link_and_code
-from dispatcher.services import extra_time, leases, milestones, pay, places, time_box
+from dispatcher.services import extra_time, jobs, leases, milestones, pay, places, time_box
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.store.columns import new_id
-from dispatcher.store.tables import BatchState, Connector, EntryKind, LedgerEntry, Project, Stint, StintState, Worker
+from dispatcher.store.tables import (
+    BatchState,
+    Connector,
+    EntryKind,
+    LedgerEntry,
+    Outcome,
+    Project,
+    Stint,
+    StintState,
+    Worker,
+)
 
 LONGEST_WAIT_MS = 300_000
 """Somebody who has been kept waiting this long in one stint is let go with their code."""
 LEAST_ABSENCE_SECONDS = 1800
+WORK_IS_GONE = Outcome.FINISHED, Outcome.TARGET_REACHED
 NO_PLACE = "there is no place left in this project; please return or cancel the task where you found it"
 
 
@@ -47,6 +58,9 @@ def start(
     worker.stint_id = stint.id
     session.add(stint)
     session.flush()
+    # Somebody who finds the work gone need not read the instructions to learn that.
+    if project.outcome == Outcome.CLOSED or (project.outcome in WORK_IS_GONE and not jobs.pending(session, project.id)):
+        finish(session, project, stint, project.outcome, now)
     return stint
 
 

@@ -2,6 +2,7 @@
 
 import io
 import wave
+from collections import Counter
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -147,6 +148,13 @@ def transcript(api, project, **query):
 
 def workers(api, project):
     return api.get(f"/projects/{project['id']}/workers").json()["workers"]
+
+
+def seconds_by_kind(api, project):
+    totals = Counter()
+    for entry in api.get(f"/projects/{project['id']}/ledger").json()["entries"]:
+        totals[entry["kind"]] += entry["seconds"]
+    return totals
 
 
 def at_work(api, page, files=None, **settings):

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.editing import at_work, transcript, workers
+from tests.browser.editing import at_work, made_up, transcript, workers
 
 
 @pytest.fixture
@@ -112,3 +112,22 @@ def test_a_clip_that_is_refused_says_so_and_can_be_tried_again(api, page):
     editor.press("Control+m")
     expect(page.get_by_text("The clip could not be loaded: gone")).to_be_visible()
     assert editor.hear("Shift+Enter")["seconds"] > 10
+
+
+def test_an_open_batch_that_is_withheld_in_part_or_whole_is_carried_on_from_what_is_left(api, page):
+    editor, project = at_work(api, page, made_up([f"w{index}" for index in range(600)]), batch_seconds=30)
+    batch = editor.offer
+
+    def withhold_and_reload(segments):
+        ranges = [[segment["start"], segment["end"]] for segment in segments]
+        api.patch(f"/recordings/{project['recording']}", json={"withheld": ranges}).raise_for_status()
+        page.reload()
+        editor.sees("Welcome back")
+        editor.hear("Enter")
+
+    editor.retype("typed over the first")
+    withhold_and_reload(batch["segments"][:1])
+    assert editor.offer["id"] == batch["id"]
+    expect(editor.text).to_have_value(editor.segments[0]["text"])
+    withhold_and_reload(batch["segments"])
+    assert editor.offer["id"] != batch["id"]

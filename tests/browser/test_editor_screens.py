@@ -148,7 +148,8 @@ def test_a_stopped_worker_is_thanked_and_paid(api, page):
 
 def test_a_reached_target_ends_the_work(api, page):
     editor, _ = at_work(api, page)
-    page.route("**/batches?*", lambda route: route.fulfill(json={"status": "done", "reason": "target_reached"}))
+    done = {"status": "done", "reason": "target_reached", "me": editor.offer["me"]}
+    page.route("**/batches?*", lambda route: route.fulfill(json=done))
     page.reload()
     editor.sees("Welcome back")
     editor.press("Enter")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.editing import at_work, workers
+from tests.browser.editing import Editor, at_work, create_project, made_up, seconds_by_kind, workers
 
 
 @pytest.fixture(autouse=True)
@@ -72,7 +72,7 @@ def test_a_worker_is_warned_before_the_paid_time_ends_and_told_when_it_has(api, 
     expect(page.locator("#worked")).to_have_text("1:30")
     editor.hear("Enter")
     expect(warning).to_be_hidden()
-    assert workers(api, project)[0]["paid_seconds"] == 90
+    assert seconds_by_kind(api, project)["work"] == 90
 
 
 def test_a_reload_keeps_the_place_the_text_and_the_time(api, page):
@@ -95,3 +95,26 @@ def test_only_one_tab_runs_the_clock(api, page):
     other.get_by_role("button", name="Carry on").click()
     expect(other.get_by_label("Words to correct")).to_be_visible()
     editor.sees("Open in another tab")
+
+
+def test_reading_and_practising_are_paid_but_idling_over_them_is_not(api, page):
+    project = create_project(api, made_up(), trust_reported_time=True, hourly_rate="360", batch_seconds=5)
+    editor = Editor(page)
+    page.goto(project["join_url"])
+    editor.sees("Listen, and correct")
+    for seconds in (40, 40, 200):
+        page.clock.fast_forward(1000 * seconds)
+        page.mouse.move(seconds, 50)
+    page.get_by_label("I agree").check()
+    page.get_by_label("Your name").fill("reader")
+    editor.press("Enter")
+    editor.sees("One word in the box is wrong")
+    page.clock.fast_forward(30_000)
+    editor.practise()
+    editor.hear("Enter")
+    editor.keep_busy(5)
+    editor.hear("Enter")
+    paid = seconds_by_kind(api, project)
+    assert 80 <= paid["instructions"] < 110
+    assert 30 <= paid["practice"] < 60
+    assert float(page.locator("#earned").text_content()) >= round(paid.total() / 10, 2)

@@ -1,12 +1,15 @@
 """The list of projects, and a project's overview, review queue and settings."""
 
+from decimal import Decimal
+
 from flask import Blueprint, render_template
 
 from api import current
 from api.pages.dashboard import charts, query
 from api.pages.editor import wording
+from api.rest import amounts
 from api.rest.projects import join_url
-from dispatcher.services import sampling
+from dispatcher.services import pay, sampling
 from dispatcher.services.overview import listings, review, series, totals
 from dispatcher.services.terms import MAX_BUDGET_SECONDS
 
@@ -42,10 +45,16 @@ def overview(project_id: str) -> str:
 def quote(project_id: str) -> str:
     """A sentence on what a budget would cost and buy, shown while the requester types one."""
     project = current.project(project_id)
+    typed = query.seconds("budget_amount") if project.rate else None
+    amount = None if typed is None else Decimal(str(min(typed, amounts.MOST)))
+    seconds = query.seconds("budget_seconds") if amount is None else project.ms_within(amount) / 1000
+    seconds = min(seconds or 0, MAX_BUDGET_SECONDS)
     return render_template(
         "dashboard/project/quote.html",
         project=project,
-        budget_seconds=min(query.seconds("budget_seconds") or 0, MAX_BUDGET_SECONDS),
+        budget_seconds=seconds,
+        budget_amount=amount,
+        cost=project.cost_of(pay.milliseconds(seconds)),
         forecast=series.forecast(current.context(), project),
     )
 

@@ -6,8 +6,10 @@ from api import current
 from api.pages.dashboard import charts, query
 from api.rest.projects import join_url
 from dispatcher.quality import evidence
-from dispatcher.services import access, records
+from dispatcher.services import access, payments, problems, records
 from dispatcher.services.overview import listings
+
+NEWEST_PROBLEMS = 10
 
 blueprint = Blueprint("workers", __name__)
 
@@ -20,6 +22,7 @@ def listing(project_id: str) -> str:
         project=project,
         join_url=join_url(project.join_code),
         workers=listings.workers(current.context(), project, query.text("q"), query.page()),
+        problems=problems.listing(current.context(), project.id, per_page=NEWEST_PROBLEMS),
     )
 
 
@@ -32,6 +35,8 @@ def show(worker_id: str) -> str:
         "dashboard/worker.html",
         project=project,
         row=row,
+        balance=payments.of_worker(current.context(), worker),
+        problems=problems.listing(current.context(), project.id, worker.id),
         evidence=evidence.summary(records.tally_of(worker)),
         timings=charts.of_worker(worker),
     )

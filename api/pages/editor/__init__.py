@@ -4,10 +4,10 @@ import mimetypes
 
 from flask import Blueprint, current_app, render_template, request
 
-from api import current
+from api import current, opening
 from api.pages.editor import wording
 from dispatcher.errors import NotFound, Unauthorized
-from dispatcher.services import crowd
+from dispatcher.services import crowd, extra_time, recruiting
 from dispatcher.store.tables import Project, Worker
 
 ALONE = "EDITOR_ALONE"
@@ -24,11 +24,15 @@ blueprint = Blueprint(
 @blueprint.get("/join/<code>")
 def page(code: str) -> str:
     project, invited = _behind(code)
+    platform = None if invited else recruiting.connector_of(current.context(), project.id)
     return render_template(
         "editor/page.html",
         code=code,
         project=project,
         invited=invited,
+        connector=platform,
+        opened=opening.note(code),
+        caps=[ms / 1000 for ms in extra_time.CAPS_MS],
         alone=current_app.config.get(ALONE, False),
         style_guide=project.style_guide or wording.DEFAULT_STYLE_GUIDE,
         consent=project.consent or wording.DEFAULT_CONSENT,
@@ -44,11 +48,11 @@ def bad_link(_: object) -> tuple[str, int]:
 
 
 def _behind(code: str) -> tuple[Project, Worker | None]:
-    """An open link that has been turned off still serves those who joined by it, whose token `return.js` sends."""
+    """An open link that was turned off or replaced still serves those who joined by it, by `return.js`."""
     try:
         return crowd.behind_link(current.context(), code)
     except NotFound:
         totals = crowd.totals(current.context(), current.worker())
-        if totals.project.join_code != code:
+        if code not in (totals.project.join_code, *totals.project.former_join_codes):
             raise
         return totals.project, totals.worker

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from dispatcher.services import jobs, sampling, time_box
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Batch, BatchState, Project, ProjectState, Recording, Worker
+from dispatcher.store.tables import Batch, BatchState, Problem, Project, ProjectState, Recording, Worker
 
 
 class Phase(StrEnum):
@@ -31,6 +31,7 @@ class Totals:
     at_work: int
     """Workers who hold a batch."""
     answers: int
+    problems: int
     pending_jobs: int
 
     @property
@@ -58,6 +59,7 @@ def of_project(context: Context, project_id: str) -> Totals:
     )
     crowd = select(func.count(), func.sum(Worker.answers)).where(Worker.project_id == project_id)
     holding = select(func.count()).where(Batch.project_id == project_id, Batch.state == BatchState.OPEN)
+    reported = select(func.count()).join_from(Problem, Worker).where(Worker.project_id == project_id)
     with context.read() as session:
         groups = session.execute(recordings).all()
         workers, answers = session.execute(crowd).one()
@@ -68,5 +70,6 @@ def of_project(context: Context, project_id: str) -> Totals:
             workers=workers,
             at_work=session.execute(holding).scalar_one(),
             answers=int(answers or 0),
+            problems=session.execute(reported).scalar_one(),
             pending_jobs=len(jobs.pending(session, project_id)),
         )

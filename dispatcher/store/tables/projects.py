@@ -112,6 +112,15 @@ class Project(Base):
     def reserved_amount(self) -> Decimal:
         return money.rounded(money.price(self.rate_with_fee, self.reserved_ms), self.currency)
 
+    def cost_of(self, total_ms: int) -> Decimal:
+        """Of this much time, of which the spent part keeps its price."""
+        return self.earned + self.fees + money.price(self.rate_with_fee, total_ms - self.spent_ms)
+
+    @property
+    def most_cost(self) -> Decimal:
+        cost = money.rounded(self.cost_of(self.spent_ms + self.reserved_ms + self.free_ms), self.currency)
+        return max(cost, self.budget_amount or cost)
+
     def ms_within(self, amount: Decimal) -> int:
         """The time, spent time included, that a budget of this amount comes to."""
         # One margin more, for whoever is the next to start earning.

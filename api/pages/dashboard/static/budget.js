@@ -6,16 +6,20 @@ import { attempt, on } from "./feedback.js";
 const quote = () => document.getElementById("quote");
 let latest = 0;
 
-function totalSeconds(form, budgetSeconds) {
+/** The setting to change, and its new value. */
+function total(form, budgetSeconds, budgetAmount) {
   const { how, amount, unit } = form.elements;
-  return amount.valueAsNumber * unit.value + (how.value === "add" ? budgetSeconds : 0);
+  const adding = how.value === "add";
+  if (unit.value !== "money") return ["budget_seconds", amount.valueAsNumber * unit.value + adding * budgetSeconds];
+  // Four places hold every currency, and drop what adding floats leaves over.
+  return ["budget_amount", (amount.valueAsNumber + adding * (budgetAmount ?? form.dataset.cost)).toFixed(4)];
 }
 
 async function showQuote(form) {
   const own = ++latest;
-  const seconds = totalSeconds(form, Number(form.dataset.budgetSeconds));
-  const url = `${form.dataset.quoteUrl}?budget_seconds=${seconds}`;
-  const response = seconds >= 0 ? await fetch(url).catch(() => null) : null;
+  const [name, value] = total(form, form.dataset.budgetSeconds);
+  const url = `${form.dataset.quoteUrl}?${name}=${value}`;
+  const response = value >= 0 ? await fetch(url).catch(() => null) : null;
   const text = response?.ok && !response.redirected ? await response.text() : "";
   if (own === latest) quote().textContent = text;
 }
@@ -41,7 +45,8 @@ on("submit", "#budget", (form) => {
   const change = async () => {
     // A top-up adds to the budget as it stands, which may have changed since the page was drawn.
     const project = await call("GET", form.dataset.url);
-    await call("PATCH", form.dataset.url, { budget_seconds: totalSeconds(form, project.budget_seconds) });
+    const [name, value] = total(form, project.budget_seconds, project.budget_amount);
+    await call("PATCH", form.dataset.url, { [name]: value });
   };
   attempt(form, change, "Budget saved.");
 });

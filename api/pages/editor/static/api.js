@@ -7,9 +7,10 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 5000;
 
 export class Refusal extends Error {
-  constructor(status, message) {
+  constructor(status, { message, errors }) {
     super(message);
     this.status = status;
+    [this.field] = Object.keys(errors ?? {});
   }
 }
 
@@ -22,7 +23,12 @@ export function useToken(value) {
 
 export const join = (body) => request("POST", `${settings.api}/join/${settings.code}`, body);
 export const me = () => request("GET", `${settings.api}/me`);
-export const lease = () => request("POST", `${settings.api}/batches?words=true`);
+export const consent = () => request("POST", `${settings.api}/me/consent`, undefined, "blob");
+export const reportTime = (seconds) => request("POST", `${settings.api}/me/time`, seconds);
+export const reportProblem = (body) => request("POST", `${settings.api}/me/problems`, body, "blob");
+export const leaveStint = () => request("DELETE", `${settings.api}/me/stint`);
+export const lease = (returning) =>
+  request("POST", `${settings.api}/batches?words=true&me=true${returning ? `&returning=${returning}` : ""}`);
 export const answer = (id, body) => request("PUT", `${settings.api}/segments/${id}/answer`, body);
 export const giveBack = (id) => request("POST", `${settings.api}/batches/${id}/return`);
 export const audio = (path) => request("GET", path, undefined, "blob");
@@ -68,7 +74,7 @@ async function attempt(method, path, body, kind) {
     if (response.ok) return await response[kind]();
     if (response.status >= 500 || response.status === 429) return null;
     // A refusal that is not JSON came from a proxy on the way, and is tried again.
-    return new Refusal(response.status, (await response.json()).message);
+    return new Refusal(response.status, await response.json());
   } catch {
     return null;
   }

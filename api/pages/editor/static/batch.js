@@ -12,14 +12,16 @@ export class Batch {
     this.#key = `batch:${workerId}`;
     const stored = load(this.#key);
     const kept = stored?.id === offer.id ? stored : null;
-    this.#entries = offer.segments.map(({ answer }, index) => {
-      const here = kept?.entries[index] ?? { seconds: 0 };
+    // By id, since a segment that the requester withholds drops out of an open batch.
+    this.#entries = offer.segments.map(({ id, answer }) => {
+      const here = kept?.entries[id] ?? { seconds: 0 };
       if (!answer) return { ...here, answered: false };
       // The server is ahead if the worker has been on another device.
       const { typed, seconds } = here.seconds >= answer.seconds ? here : { ...answer, typed: answer };
       return { typed, seconds, answered: true };
     });
-    this.#index = kept?.index ?? this.#entries.findIndex((entry) => !entry.answered);
+    const place = offer.segments.findIndex(({ id }) => id === kept?.at);
+    this.#index = place >= 0 ? place : this.#entries.findIndex((entry) => !entry.answered);
     this.answeredAtFirst = this.answered;
   }
 
@@ -74,6 +76,8 @@ export class Batch {
   }
 
   #save() {
-    save(this.#key, { id: this.offer.id, index: this.#index, entries: this.#entries });
+    const { id, segments } = this.offer;
+    const entries = Object.fromEntries(segments.map((segment, index) => [segment.id, this.#entries[index]]));
+    save(this.#key, { id, at: segments[this.#index]?.id, entries });
   }
 }

@@ -21,6 +21,7 @@ export function onCommand(run) {
     if (event.repeat && event.key === "Enter") return event.preventDefault();
     // Safari ends a composition before it reports the key that did so; only the key code shows it.
     if (desk.hidden || event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (event.target.closest("#problem")) return;
     const keys = shortcut(event);
     if (keys === "Enter" && event.target.closest("button, summary")) return;
     const button = buttons.find((each) => each.getAttribute("aria-keyshortcuts") === keys);

@@ -68,6 +68,8 @@ export function leave(why) {
   open = null;
 }
 
+export const segmentId = () => open?.segment.id;
+
 export function typed() {
   return Object.fromEntries(Object.entries(fields).map(([part, field]) => [part, field.box.value]));
 }

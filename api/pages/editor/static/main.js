@@ -1,39 +1,59 @@
 // From the link to the work: join or come back, practise once, and start a shift.
 
 import * as api from "./api.js";
-import { join, remember, returning, welcome } from "./joining.js";
+import { Turned, fromPlatform, join, joinAgain, remember, returning, welcome } from "./joining.js";
 import { ask, settings, show, write } from "./page.js";
 import { practise } from "./practice.js";
+import { offerReports } from "./problem.js";
 import { Shift } from "./shift.js";
+import { showCompletion } from "./stint.js";
+import { timed } from "./stopwatch.js";
 
 /** Every way to the work passes a button, since browsers play no sound before a gesture. */
 async function arrive(known) {
-  const worker = known ?? (await (settings.alone ? join({}) : welcome()));
+  let reading = 0;
+  let worker = known ?? (await (settings.alone ? join({}) : fromPlatform()));
+  if (!worker) [worker, reading] = await timed(welcome());
   api.useToken(worker.token);
   const shift = new Shift(worker.id);
   const standing = await shift.standing();
-
   if (settings.alone) {
     await ask("start");
     return shift;
   }
-  if (known) {
+
+  offerReports();
+  if (standing.stint?.state === "finished") return showCompletion(standing.stint);
+  if (standing.stint?.state === "abandoned") return startAgain();
+  if (standing.stint && !standing.consented_at) {
+    [, reading] = await timed(welcome(standing.external_id));
+  } else if (!reading) {
     write("who", standing.external_id);
     if ((await ask("start")) === "other") return arrive(null);
   }
+  await shift.report("instructions", reading);
   if (!worker.practised && !standing.answers) {
-    await practise();
+    const [, seconds] = await timed(practise());
     remember({ practised: true });
+    await shift.report("practice", seconds);
     await ask("practised");
   }
   return shift;
 }
 
+async function startAgain() {
+  await ask("lapsed");
+  return arrive(await joinAgain());
+}
+
 try {
-  const shift = await arrive(returning());
-  await shift.run();
+  let shift = await arrive(returning());
+  while (shift && (await shift.run()) === "lapsed") shift = await startAgain();
 } catch (error) {
-  if (error.status === 401) {
+  if (error instanceof Turned) {
+    write("refusal", error.message);
+    show(error.screen);
+  } else if (error.status === 401) {
     remember({ token: null });
     show("signed-out");
   } else {

@@ -6,8 +6,7 @@ export const byId = (id) => document.getElementById(id);
 
 const { dataset } = byId("editor");
 export const settings = {
-  api: dataset.api,
-  code: dataset.code,
+  ...dataset,
   alone: "alone" in dataset,
   budgetSeconds: Number(dataset.budgetSeconds),
 };

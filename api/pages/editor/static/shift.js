@@ -5,6 +5,7 @@ import { Batch } from "./batch.js";
 import * as desk from "./desk.js";
 import { Outbox } from "./outbox.js";
 import { ask, settings, show, tell } from "./page.js";
+import { showCompletion } from "./stint.js";
 import { Stopwatch } from "./stopwatch.js";
 import * as totals from "./totals.js";
 
@@ -12,10 +13,13 @@ const TICK_MS = 250;
 // A plan is usually ready within moments, so the first looks come sooner than the server suggests.
 const QUICK_LOOKS_MS = [100, 200, 400, 800];
 const PAUSED_LOOK_SECONDS = 10;
+const LEAST_REPORTED_SECONDS = 1;
+const EMPTY_BATCH_MS = 250;
 
 export class Shift {
   #workerId;
   #outbox;
+  #standing;
   #batch = null;
 
   constructor(workerId) {
@@ -28,45 +32,62 @@ export class Shift {
   /** Send what is waiting, and then fetch and show the worker's totals. */
   async standing() {
     await this.#outbox.flush();
-    const standing = await api.me();
-    totals.showStanding(standing);
-    return standing;
+    return this.#take(await api.me());
   }
 
+  /** Add to the time that was spent outside batches. */
+  async report(kind, seconds) {
+    if (!seconds || settings.alone) return;
+    this.#take(await api.reportTime({ [kind]: this.#standing.extra_time[kind] + seconds }));
+  }
+
+  /** Resolves when the last screen is showing, or to "lapsed" if the worker's stint was abandoned. */
   async run() {
     const tabs = new BroadcastChannel(`earmark:${this.#workerId}`);
     tabs.onmessage = () => desk.leave("elsewhere");
-    let carried = null;
-    for (;;) {
-      const [offer, standing] = await this.#nextOffer(carried);
-      carried = null;
-      // The screen called "stopped" is for a worker who has chosen to stop.
-      if (offer.status === "done") return show(offer.reason === "stopped" ? "no-more" : offer.reason);
+    for (let ended; ; ) {
+      const offer = await this.#nextOffer(ended);
+      if (offer.status === "done") {
+        tabs.close();
+        return this.#end(offer.reason);
+      }
       if (this.#batch && this.#batch.offer.id !== offer.id) {
         tell("Your last batch is no longer open, so here is a new one.");
       }
       tabs.postMessage("working");
       this.#batch = new Batch(this.#workerId, offer);
-      const why = await this.#workThrough(this.#batch, standing);
-      if (why === "end") carried = totals.carryOver(standing, this.#batch, await this.#giveBack());
+      const why = await this.#workThrough(this.#batch, this.#standing);
+      ended = why === "end" ? offer.id : undefined;
+      if (ended) this.#batch = null;
       else if (why !== "lost") await this.#rest(why);
+      // Everything in it had been withheld, and the next may be the same until the plans catch up.
+      if (!offer.segments.length) await api.sleep(EMPTY_BATCH_MS);
     }
   }
 
-  /** An offer, and the worker's totals. Those `carried` over from the last batch save a request. */
-  async #look(carried) {
-    if (!carried) return Promise.all([api.lease(), this.standing()]);
-    const offer = await api.lease();
-    // A notice shows the earnings, but not in `earmark fix`, whose server has gone once it has said "done".
-    return [offer, offer.status === "work" || settings.alone ? carried : await this.standing()];
+  #take(standing) {
+    totals.showStanding(standing);
+    return (this.#standing = standing);
   }
 
-  /** Work, or the final word that there is none. */
-  async #nextOffer(carried) {
-    for (let looks = 0; ; looks += 1) {
+  #end(reason) {
+    const { stint } = this.#standing;
+    if (stint) return stint.state === "finished" ? showCompletion(stint) : "lapsed";
+    // The screen called "stopped" is for a worker who has chosen to stop.
+    show(reason === "stopped" ? "no-more" : reason);
+  }
+
+  /** Work, or the final word that there is none. The batch that has `ended` is returned in the same call. */
+  async #nextOffer(ended) {
+    for (let looks = 0, waited = 0; ; looks += 1) {
       await this.#outbox.flush();
-      const [offer, standing] = await this.#look(looks === 0 && carried);
-      const paused = offer.reason === "paused";
+      const offer = await api.lease(looks ? undefined : ended);
+      this.#take(offer.me);
+      if (waited >= LEAST_REPORTED_SECONDS) {
+        await this.report("waiting", waited);
+        waited = 0;
+      }
+      const [paused, since] = [offer.reason === "paused", performance.now()];
       if (offer.status === "wait" && looks < QUICK_LOOKS_MS.length) {
         await api.sleep(QUICK_LOOKS_MS[looks]);
       } else if (offer.status === "wait" || paused) {
@@ -76,10 +97,11 @@ export class Shift {
       } else if (offer.status === "work" && looks > QUICK_LOOKS_MS.length) {
         // The worker may have walked away, and by the time they answer the lease may be gone.
         await ask("ready");
-        [looks, carried] = [-1, null];
+        [looks, ended] = [-1, undefined];
       } else {
-        return [offer, standing];
+        return offer;
       }
+      if (offer.status === "wait") waited += (performance.now() - since) / 1000;
     }
   }
 
@@ -131,15 +153,10 @@ export class Shift {
     // Only to refresh the earnings. A failure shows when the worker carries on.
     api.me().then(totals.showEarnings, () => {});
     if ((await ask(why === "pause" ? "break" : why)) === "go") return;
-    await this.#giveBack();
-    await this.standing();
-    await ask("stopped");
-  }
-
-  async #giveBack() {
     await this.#outbox.flush();
-    const returned = await api.giveBack(this.#batch.offer.id);
+    await api.giveBack(this.#batch.offer.id);
     this.#batch = null;
-    return returned;
+    const { stint } = await this.standing();
+    if ((await ask(stint ? "stint-break" : "stopped")) === "other") await api.leaveStint();
   }
 }

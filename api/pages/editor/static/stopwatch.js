@@ -3,15 +3,16 @@
 
 const LONGEST_GAP_MS = 45_000;
 const SIGNS_OF_LIFE = ["keydown", "input", "pointerdown", "visibilitychange"];
+const SIGNS_OF_READING = [...SIGNS_OF_LIFE, "scroll", "pointermove"];
 
 export class Stopwatch {
   #countedMs = 0;
   #lastSign = performance.now();
   #listening = new AbortController();
 
-  constructor() {
+  constructor(signs = SIGNS_OF_LIFE) {
     const options = { capture: true, signal: this.#listening.signal };
-    for (const type of SIGNS_OF_LIFE) document.addEventListener(type, () => this.touch(), options);
+    for (const type of signs) document.addEventListener(type, () => this.touch(), options);
   }
 
   get idle() {
@@ -29,5 +30,15 @@ export class Stopwatch {
 
   stop() {
     this.#listening.abort();
+  }
+}
+
+/** Resolves to what `task` does, and the active seconds that it took. */
+export async function timed(task) {
+  const stopwatch = new Stopwatch(SIGNS_OF_READING);
+  try {
+    return [await task, stopwatch.seconds];
+  } finally {
+    stopwatch.stop();
   }
 }

@@ -15,16 +15,23 @@ export function clock(seconds) {
   return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
 }
 
-function showHeader(answers, seconds) {
+/** `more` are the seconds worked that `standing` does not hold. */
+function showHeader({ earnings, stint, hourly_rate: rate }, answers, more) {
+  const whole = settings.alone ? settings.budgetSeconds : stint?.seconds;
   byId("totals").hidden = false;
   write("answered", String(answers));
-  write("worked", clock(seconds));
-  if (settings.alone) write("budget", clock(settings.budgetSeconds));
+  write("worked", clock((stint ? stint.worked_seconds : earnings.seconds) + more));
+  write("budget", whole === undefined ? "worked" : `of ${clock(whole)}`);
+  if (settings.alone) return;
+  // Only a running figure for the eye. The server's has as many places as the currency.
+  const places = earnings.amount.split(".")[1]?.length ?? 0;
+  byId("earnings").hidden = !Number(rate);
+  write("earned", (Number(earnings.amount) + (rate * more) / 3600).toFixed(places));
 }
 
 /** What the server has counted. */
 export function showStanding(standing) {
-  showHeader(standing.answers, standing.earnings.seconds);
+  showHeader(standing, standing.answers, 0);
   showEarnings(standing);
 }
 
@@ -33,20 +40,12 @@ export function showEarnings({ earnings }) {
   for (const summary of document.querySelectorAll(".summary")) summary.textContent = earned;
 }
 
-/** Show and give the answers and time worked once a batch is `returned`, from those when it was fetched. */
-export function carryOver(standing, batch, returned) {
-  const answers = standing.answers - batch.answeredAtFirst + batch.answered;
-  const seconds = standing.earnings.seconds - batch.offer.paid_seconds + returned.paid_seconds;
-  showHeader(answers, seconds);
-  return { answers, earnings: { seconds } };
-}
-
 /** `standing` is from when the batch was fetched. */
 export function showBatch(standing, batch) {
   const { reserved_seconds: reserved, paid_seconds: paid } = batch.offer;
-  const worked = standing.earnings.seconds - paid + Math.min(batch.seconds, reserved);
-  showHeader(standing.answers - batch.answeredAtFirst + batch.answered, worked);
-  byId("progress").value = settings.alone ? worked / settings.budgetSeconds : batch.progress;
+  const more = Math.min(batch.seconds, reserved) - paid;
+  showHeader(standing, standing.answers - batch.answeredAtFirst + batch.answered, more);
+  byId("progress").value = settings.alone ? (standing.earnings.seconds + more) / settings.budgetSeconds : batch.progress;
 
   const left = reserved - batch.seconds;
   byId("overtime").hidden = settings.alone || left > WARN_SECONDS || batch.seconds < batch.offer.seconds;
