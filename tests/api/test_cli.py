@@ -72,6 +72,13 @@ def test_a_project_from_folder_to_export(earmark, tmp_path):
     assert "already there" in earmark("project", "export", "calls", folder, "--format", "ctm", code=1)
 
 
+def test_a_project_can_have_a_budget_in_money_and_list_its_payments(earmark):
+    terms = "--budget-amount", "5000", "--currency", "jpy", "--hourly-rate", "1500", "--fee-percent", "20"
+    assert "0 of 5000 JPY" in earmark("project", "create", "calls", *terms)
+    assert "external_id,seconds,amount,currency" in earmark("project", "payments", "calls", "--format", "csv")
+    assert "--budget-amount" in earmark("project", "create", "no budget", code=2)
+
+
 def test_simulate_compares_every_policy_and_plots_them(earmark, tmp_path):
     result = json.loads(earmark("simulate", SAMPLE, "--budget", "4m", "--json"))
     removed = {row["policy"]: row["errors_removed"] for row in result["policies"]}

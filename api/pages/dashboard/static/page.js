@@ -4,6 +4,7 @@
 //   data-done             what to say afterwards
 //   data-then             where to go afterwards; ID stands for the id in the reply
 // A checkbox with data-opposite sends false when ticked, and a field with data-percent sends a fraction.
+// One with data-minutes sends seconds.
 
 import { call, sendFile } from "./api.js";
 import { attempt, confirmed, on, showPersonalLink, toast } from "./feedback.js";
@@ -12,6 +13,7 @@ import { refresh } from "./live.js";
 function valueOf(field) {
   if (field.type === "checkbox") return "opposite" in field.dataset ? !field.checked : field.checked;
   if ("percent" in field.dataset) return Number(`${field.valueAsNumber.toFixed(6)}e-2`);
+  if ("minutes" in field.dataset) return Math.round(60 * field.valueAsNumber);
   if (field.type === "number") return field.valueAsNumber;
   // Text that is empty or the default is stored as null, so that it follows the default.
   const usual = field.dataset.default;
