@@ -4,7 +4,9 @@ import csv
 import json
 from collections import defaultdict
 
+import numpy as np
 import pysubs2
+import wordfreq
 
 from dispatcher.simulation.reference import Reference
 from dispatcher.transcripts import reading
@@ -49,6 +51,32 @@ def references(source, half, reduced=as_it_is, words=None):
             text = path.with_suffix(".ref.txt").read_text()
             found.append(Reference.of(draft, text, audio if audio.exists() else None))
     return found
+
+
+def other_draft(source, name):
+    """Another recogniser's draft of the same recording, if that source has one."""
+    found = [path for path in (SHARED_DATA / source).glob(f"{name}.*") if path.suffix in (".ctm", ".json")]
+    return reading.read(found[0].read_bytes(), found[0].name)[0] if found else None
+
+
+def earnings_glossary():
+    return (SHARED_DATA / "earnings-glossary.txt").read_text()
+
+
+def rare_words(truth, below_zipf=3.0):
+    return sorted({word for word in truth.words if wordfreq.zipf_frequency(word, "en") < below_zipf})
+
+
+def chapter_glossary(truth, references, below_zipf=3.0, own=True):
+    """A chapter's rare words and as many from other books: an optimistic stand-in for slides.
+
+    Without `own` they all come from other books, like another lecture's slides.
+    """
+    mine, reader = rare_words(truth, below_zipf), truth.draft.name.partition("-")[0]
+    others = [other for other in references if other.draft.name.partition("-")[0] != reader]
+    theirs = sorted({word for other in others for word in rare_words(other, below_zipf)} - set(mine))
+    strangers = np.random.default_rng(len(mine)).permutation(theirs)[: len(mine) * (1 if own else 2)]
+    return "\n".join(sorted([*mine * own, *strangers]))
 
 
 def as_the_crowd_heard(references):

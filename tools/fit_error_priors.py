@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dispatcher.audio import decoding, voicing
-from dispatcher.planning import error_model, features, labels
+from dispatcher.planning import error_model, features
 from dispatcher.services import describing
 from dispatcher.simulation.reference import Reference
-from dispatcher.transcripts import changes, normalising
 from tests import corpus
 
 WHISPER_FORMS = (corpus.as_it_is, corpus.as_subtitles, corpus.without_words, corpus.without_scores)
@@ -43,12 +42,8 @@ Rows = tuple[NDArray, NDArray, NDArray]
 def examples(truth: Reference, weight: float, voiced: bytes | None) -> tuple[str, list[str], list[Rows]]:
     draft = truth.draft
     words = describing.words_of(draft, "en", 0.0, voiced)
-    everything = 0, len(draft)
-    found = changes.changes_from_answer(draft, 0, 2 * len(draft) + 1, " ".join(truth.words), context=everything)
-    counts = normalising.errors_mended(draft, found)
-    mended = [(change.first_slot, change.end_slot, count) for change, count in zip(found, counts, strict=True)]
     room, table = (error_model.room_in(words.slot_seconds), {"level": np.ones(len(draft) + 1)} | features.table(words))
-    share = np.minimum(labels.per_slot(mended, 0, words.slot_seconds) / room, 1)
+    share = np.minimum(truth.slot_errors / room, 1)
     x = np.array(list(table.values()), np.float32).T
     rows = [(x[: len(room[kind::2])], share[kind::2], weight * room[kind::2]) for kind in (0, 1)]
     return error_model.kind_of(words), list(table), rows

@@ -4,13 +4,12 @@ import zlib
 
 import numpy as np
 
+from dispatcher.adaptation import spelling
 from dispatcher.audio import voicing
 from dispatcher.planning.features import Words
 from dispatcher.planning.pieces import Pieces, cut_pieces, slot_edges
 from dispatcher.transcripts import tokens, vocabulary
 from dispatcher.transcripts.transcript import Transcript
-
-FILLERS = frozenset({"ah", "eh", "ehm", "er", "erm", "euh", "hmm", "mm", "uh", "uhm", "um", "unk", "äh", "ähm"})
 
 
 def pieces_of(draft: Transcript, duration: float = 0.0, priority: float = 1.0) -> Pieces:
@@ -32,7 +31,7 @@ def words_of(
         letters=np.array([len(key) for key in keys], np.float64)[which],
         zipf=np.array([vocabulary.zipf(word, language) for word in distinct])[which],
         punctuated=np.array([tokens.ends_sentence(word) or tokens.ends_clause(word) for word in distinct])[which],
-        filler=np.array([key in FILLERS for key in keys])[which],
+        filler=np.array([key in spelling.FILLERS for key in keys])[which],
         voiced=voicing.voiced_seconds(voiced_frames, start, end) if voiced_frames else np.full(len(start), np.nan),
         slot_seconds=end - start,
     )

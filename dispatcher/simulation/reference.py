@@ -1,5 +1,6 @@
 """What was really said. Only the simulator has this; the product never sees it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -10,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
+from dispatcher.planning import labels
 from dispatcher.planning.pieces import slot_edges
-from dispatcher.transcripts import normalising
+from dispatcher.transcripts import changes, normalising
 from dispatcher.transcripts.transcript import Transcript
 
 
@@ -23,6 +25,9 @@ class Reference:
     words: list[str]
     times: NDArray[np.float64]
     audio: Path | None = None
+    materials: str = ""
+    further_drafts: Sequence[Transcript] = ()
+    """These two are the requester's, so the product does get them."""
 
     @classmethod
     def of(cls, draft: Transcript, text: str, audio: Path | None = None) -> Self:
@@ -58,3 +63,15 @@ class Reference:
     @cached_property
     def draft_errors(self) -> int:
         return self.errors(self.draft)
+
+    @cached_property
+    def mends(self) -> list[tuple[changes.Change, float]]:
+        """The changes that put the draft right, each with the errors that it removes."""
+        draft, everything = self.draft, (0, len(self.draft))
+        found = changes.changes_from_answer(draft, 0, 2 * len(draft) + 1, " ".join(self.words), context=everything)
+        return list(zip(found, normalising.errors_mended(draft, found), strict=True))
+
+    @cached_property
+    def slot_errors(self) -> NDArray[np.float64]:
+        start, end = slot_edges(self.draft.start, self.draft.end, 0.0)
+        return labels.per_slot(((c.first_slot, c.end_slot, count) for c, count in self.mends), 0, end - start)

@@ -1,0 +1,148 @@
+"""Carrying a confirmed correction to the same mistake elsewhere."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dispatcher.adaptation import guesses, matching, proposing, spelling, terms
+from dispatcher.adaptation.clues import local, table
+from dispatcher.adaptation.guesses import Guess, Judged
+from dispatcher.adaptation.scene import Scene
+from dispatcher.transcripts import tokens
+
+LONGEST_WORDS = 3
+LEAST_DOUBT = 0.02
+LEAST_LIKENESS = 70
+COMMON_NEEDS = 2
+"""So many confirmations, before a change from common words to common words is carried."""
+
+Old = tuple[str, ...]
+
+
+class Correction(NamedTuple):
+    recording: str
+    guess: Guess
+    chance: float
+
+
+@dataclass
+class Lesson:
+    """Some words, and what people have confirmed in their place."""
+
+    text: str
+    rare: bool
+    chance: float = 0.0
+    times: Counter[str] = field(default_factory=Counter)
+    """By recording."""
+    before: set[str] = field(default_factory=set)
+    after: set[str] = field(default_factory=set)
+
+
+class Carried(NamedTuple):
+    case: proposing.Case
+    chances: NDArray[np.float64]
+    """That the correction behind each guess is right."""
+
+
+def propose(
+    scenes: Mapping[str, Scene], heard: Mapping[str, NDArray[np.bool_]], corrections: Iterable[Correction]
+) -> dict[str, list[Judged]]:
+    return {
+        key: proposing.best_of(scenes[key], proposing.judge(case, np.log(chances)))
+        for key, (case, chances) in cases(scenes, heard, corrections)
+    }
+
+
+def cases(
+    scenes: Mapping[str, Scene], heard: Mapping[str, NDArray[np.bool_]], corrections: Iterable[Correction]
+) -> Iterator[tuple[str, Carried]]:
+    """By recording. `heard` has a flag per word; places where somebody has listened get no guess, but have a say."""
+    lessons, by_first = _lessons(scenes, corrections), defaultdict(list)
+    for old in lessons:
+        by_first[old[0]].append(old)
+    places = {key: _places(scene, by_first) for key, scene in scenes.items()}
+    listened = Counter(old for key, found in places.items() for first, old in found if heard[key][first])
+    listened = Counter(
+        {old: max(listened[old], sum(x.times.total() for x in lessons[old].values())) for old in lessons}
+    )
+    for key, scene in scenes.items():
+        rows, occurs = {}, Counter(old for _, old in places[key])
+        exact = [(first, old, lesson) for first, old in places[key] for lesson in lessons[old].values()]
+        for first, old, lesson in [*_variants(key, scene, lessons), *exact]:
+            end = first + len(old)
+            if heard[key][first:end].any() or scene.doubt[2 * first + 1 : 2 * end : 2].max() < LEAST_DOUBT * (
+                not lesson.rare
+            ):
+                continue
+            times = lesson.times.total()
+            rows[Guess(first, end, lesson.text)] = (
+                lesson.chance,
+                {
+                    "the same words": old in lessons and any(lesson is other for other in lessons[old].values()),
+                    "times confirmed": math.log(times),
+                    "times confirmed in this recording": math.log1p(lesson.times[key]),
+                    "times heard otherwise": math.log1p(max(listened[old] - times, 0)),
+                    "times in this recording": math.log1p(occurs[old]) / 2,
+                    "same word before": scene.keys[first - 1] in lesson.before,
+                    "same word after": scene.keys[end % len(scene.keys)] in lesson.after,
+                },
+            )
+        if rows:
+            chances, clues = zip(*rows.values(), strict=True)
+            case = proposing.Case(proposing.CARRIED, "carried", list(rows), local.of(scene, list(rows)) | table(clues))
+            yield key, Carried(case, np.array(chances))
+
+
+def _lessons(scenes: Mapping[str, Scene], corrections: Iterable[Correction]) -> dict[Old, dict[str, Lesson]]:
+    found: dict[Old, dict[str, Lesson]] = defaultdict(dict)
+    for key, guess, chance in corrections:
+        scene = scenes[key]
+        first, end, text = guesses.trimmed(scene.draft, guess)
+        old, new = scene.draft.words[first:end], tokens.split(text)
+        if 0 < len(old) <= LONGEST_WORDS and 0 < len(new) <= LONGEST_WORDS:
+            rare = any(terms.is_rare(word, scene.model.language) for word in (*old, *new))
+            text = spelling.bare(text) if rare else spelling.bare(text).lower()
+            lesson = found[tuple(scene.keys[first:end])].setdefault(spelling.letters(text), Lesson(text, rare))
+            lesson.chance = max(lesson.chance, chance)
+            lesson.times[key] += 1
+            lesson.before.update(scene.keys[max(first - 1, 0) : first])
+            lesson.after.update(scene.keys[end : end + 1])
+    kept = {
+        old: {new: x for new, x in own.items() if x.rare or x.times.total() >= COMMON_NEEDS}
+        for old, own in found.items()
+    }
+    return {old: own for old, own in kept.items() if own}
+
+
+def _places(scene: Scene, by_first: Mapping[str, Sequence[Old]]) -> list[tuple[int, Old]]:
+    keys = scene.keys
+    return [
+        (first, old)
+        for key in by_first.keys() & scene.places.keys()
+        for first in scene.places[key]
+        for old in by_first[key]
+        if tuple(keys[first : first + len(old)]) == old
+    ]
+
+
+def _variants(key: str, scene: Scene, lessons: Mapping[Old, Mapping[str, Lesson]]) -> Iterator[tuple[int, Old, Lesson]]:
+    """A name is seldom misheard in one way only: the recording's other rare words that sound like a confirmed one."""
+    language = scene.model.language
+    names = {
+        lesson.text: lesson
+        for own in lessons.values()
+        for lesson in own.values()
+        if lesson.times[key] and " " not in lesson.text and terms.is_rare(lesson.text, language)
+    }
+    rare = defaultdict(list)
+    for word, places in scene.places.items() if names else ():
+        if terms.is_rare(scene.draft.words[places[0]], language):
+            rare[spelling.sound(word)].append(word)
+    for sound, name, _ in matching.alike(list(rare), list(names), LEAST_LIKENESS):
+        for word in set(rare[sound]) - {spelling.letters(name)}:
+            yield from ((first, (word,), names[name]) for first in scene.places[word])

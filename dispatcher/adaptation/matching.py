@@ -1,0 +1,101 @@
+"""Finding the places in a draft that sound like a term."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from dispatcher.adaptation import guesses, spelling, terms
+from dispatcher.adaptation.guesses import Guess, Judged
+from dispatcher.adaptation.scene import Scene
+from dispatcher.transcripts import tokens
+from dispatcher.transcripts.transcript import Transcript
+
+LEAST_DOUBT, ODD_DOUBT = 0.03, 0.2
+LEAST_LIKENESS = 60, 70, 76, 80, 80
+"""In percent, for stretches of one word, two words and so on. Longer ones resemble more by chance."""
+MOST_PER_STRETCH = 3
+SHORT_SOUNDS, SHORT_STEP = 7, 5
+"""So do short ones: each sound under so many needs so much more."""
+CLOSE = 85
+"""What it takes where the words are common and little doubted."""
+CHUNK = 4000
+POSSESSIVES = ("'s", "’s")
+
+
+class Match(NamedTuple):
+    guess: Guess
+    """Without the words of the term that the draft already has."""
+    term: str
+    heard: str
+    """All of the draft's words that stand for the term."""
+
+
+def find(scene: Scene) -> list[Match]:
+    """Words that spell a term already are left alone."""
+    draft, doubt, found = scene.draft, scene.doubt[1::2], []
+    sounds, spelled = [spelling.sound(word) for word in draft.words], set(map(spelling.letters, scene.terms))
+    rare = np.array([terms.is_rare(word, scene.model.language) for word in draft.words])
+    doubted, odd = (
+        np.r_[0, np.cumsum(flags)] for flags in (rare | (doubt >= LEAST_DOUBT), rare | (doubt >= ODD_DOUBT))
+    )
+    ends = np.r_[0, np.cumsum([tokens.ends_sentence(word) for word in draft.words])]
+    for length, least in enumerate(LEAST_LIKENESS, 1):
+        stretches = defaultdict(list)
+        for first in np.flatnonzero(doubted[length:] > doubted[:-length]).tolist():
+            end = first + length
+            if ends[end - 1] == ends[first] and "".join(scene.keys[first:end]) not in spelled:
+                stretches["".join(sounds[first:end])].append(first)
+        # One word may be heard as three, and a longer term as one word more or less.
+        fitting = [term for term in scene.terms if -1 <= length - len(tokens.split(term)) <= 2]
+        for heard, term, likeness in alike(list(stretches), fitting, least):
+            if likeness >= least + max(SHORT_SOUNDS - len(heard), 0) * SHORT_STEP:
+                places = [i for i in stretches[heard] if likeness >= CLOSE or odd[i + length] > odd[i]]
+                found += [_at(draft, first, first + length, term) for first in places]
+    return _replacements(found)
+
+
+def of_heard(scene: Scene, heard: Iterable[tuple[int, int, str]]) -> list[Match]:
+    """Places where a recogniser heard a term, as long as the materials still have it."""
+    known = set(map(spelling.letters, scene.terms))
+    return _replacements(_at(scene.draft, *place) for place in heard if spelling.letters(place[2]) in known)
+
+
+def terms_said(scene: Scene, judged: Iterable[Judged]) -> list[tuple[int, str]]:
+    """The rare words of terms that the draft has or may have missed, each with the draft's word where."""
+    guessed = [(item.guess.first_word, word) for item in judged for word in tokens.split(item.guess.text)]
+    found = (
+        (at, scene.term_words.get(spelling.letters(word))) for at, word in [*enumerate(scene.draft.words), *guessed]
+    )
+    return [(at, term) for at, term in found if term] if scene.terms else []
+
+
+def alike(heard: Sequence[str], known: Sequence[str], least: float) -> Iterator[tuple[str, str, int]]:
+    """For each of some sounds, the few terms that are most like it."""
+    sounds = [spelling.sounds(tokens.split(term)) for term in known]
+    lengths, heard = np.array([len(sound) for sound in sounds]), sorted(heard, key=len)
+    stretch = 200 / least - 1
+    for at in range(0, len(heard), CHUNK):
+        chunk = heard[at : at + CHUNK]
+        possible = np.flatnonzero((lengths * stretch >= len(chunk[0])) & (lengths <= stretch * len(chunk[-1])))
+        scores = process.cdist(
+            chunk, [sounds[i] for i in possible], scorer=fuzz.ratio, score_cutoff=least, dtype=np.uint8
+        )
+        rows, columns = np.nonzero(scores)
+        order = np.lexsort((-scores[rows, columns].astype(int), rows))
+        rows, columns = rows[order], columns[order]
+        best = np.arange(len(rows)) - np.searchsorted(rows, rows) < MOST_PER_STRETCH
+        for row, column in zip(rows[best].tolist(), columns[best].tolist(), strict=True):
+            yield chunk[row], known[possible[column]], scores[row, column]
+
+
+def _replacements(matches: Iterable[Match]) -> list[Match]:
+    return [match for match in matches if match.guess.text and match.guess.first_word < match.guess.end_word]
+
+
+def _at(draft: Transcript, first: int, end: int, term: str) -> Match:
+    heard, last = draft.text(first, end), spelling.bare(draft.words[end - 1])
+    ending = last[-2:] if last.endswith(POSSESSIVES) and not term.lower().endswith("s") else ""
+    return Match(guesses.trimmed(draft, Guess(first, end, term + ending)), term, heard)

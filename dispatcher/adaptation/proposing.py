@@ -1,0 +1,81 @@
+"""From a scene to judged guesses, and to what they and the language model add to the error model."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from dispatcher.adaptation import guesses, judges, matching
+from dispatcher.adaptation.clues import Table, elsewhere, local, slots, terms
+from dispatcher.adaptation.guesses import Guess, Judged
+from dispatcher.adaptation.matching import Match
+from dispatcher.adaptation.scene import Scene
+
+GLOSSARY, DRAFTS, CARRIED = "glossary", "drafts", "carried"
+LEAST_CHANCE = 0.12
+"""A guess that is less likely than this to be right is not worth a worker's glance."""
+HEARD_LOG_ODDS = 3.0
+"""What it adds that the recogniser, told of a term, heard it there."""
+MOST_AT_ONE_PLACE = 2
+
+
+class Case(NamedTuple):
+    """Guesses of one source, with their clues and the name of the judge that they go before."""
+
+    source: str
+    judge: str
+    guesses: list[Guess]
+    clues: Table
+
+
+def cases(scene: Scene, heard: Sequence[Match] = ()) -> Iterator[Case]:
+    # Of two ways to one guess, the longer term says more.
+    found = sorted([*heard, *(matching.find(scene) if scene.terms else ())], key=lambda match: len(match.term))
+    if matches := list({match.guess.identity: match for match in found}.values()):
+        own = [match.guess for match in matches]
+        yield Case(GLOSSARY, "terms", own, local.of(scene, own) | elsewhere.of(scene, own) | terms.of(scene, matches))
+    if own := list({guess.identity: guess for ballot in scene.ballots for guess in ballot.guesses()}.values()):
+        judge = "several drafts" if len(scene.ballots) > 1 else "one draft"
+        yield Case(DRAFTS, judge, own, local.of(scene, own) | elsewhere.of(scene, own))
+
+
+def propose(scene: Scene, heard: Sequence[Match] = ()) -> list[Judged]:
+    """`heard` is what a recogniser made of the audio when it was told of the terms."""
+    confirmed, judged = {match.guess.identity for match in heard}, []
+    for case in cases(scene, heard):
+        judged += judge(case, np.array([HEARD_LOG_ODDS * (guess.identity in confirmed) for guess in case.guesses]))
+    return best_of(scene, judged)
+
+
+def judge(case: Case, bonus: NDArray[np.floating] | float = 0.0) -> list[Judged]:
+    scores = np.pad(judges.named(case.judge).scores(case.clues), ((0, 0), (0, 1)))
+    scores[:, judges.GUESS_IS_RIGHT] += bonus
+    chances = softmax(scores.astype(np.float64), axis=1).tolist()
+    return [
+        Judged(guess, case.source, chance[judges.GUESS_IS_RIGHT], 1 - chance[judges.DRAFT_IS_RIGHT])
+        for guess, chance in zip(case.guesses, chances, strict=True)
+        if chance[judges.GUESS_IS_RIGHT] >= LEAST_CHANCE
+    ]
+
+
+def best_of(scene: Scene, judged: Iterable[Judged]) -> list[Judged]:
+    """The likeliest few at each place, each once, written as its place in the draft needs."""
+    kept: dict[tuple[int, int, str], Judged] = {}
+    crowded, cased = np.zeros(len(scene.doubt), int), guesses.is_cased(scene.draft)
+    for item in sorted(judged, key=lambda item: -item.right):
+        own = crowded[slice(*item.guess.slots)]
+        if item.guess.identity not in kept and own.max() < MOST_AT_ONE_PLACE:
+            kept[item.guess.identity] = item._replace(guess=guesses.dressed(scene.draft, item.guess, cased))
+            own += 1
+    return list(kept.values())
+
+
+def slot_judge(scene: Scene) -> str:
+    return "slots with drafts" if scene.ballots else "slots"
+
+
+def hints(scene: Scene, judged: Sequence[Judged], score: NDArray[np.floating]) -> NDArray[np.float32]:
+    """What to add to the error model's score of each slot, in log odds."""
+    return judges.named(slot_judge(scene)).scores(slots.of(scene, judged, score))[:, 0]
