@@ -16,6 +16,7 @@ QUEUE_OF = {
     JobKind.PLAN_WORKER: PLANS,
     JobKind.PLAN_PROJECT: MODELS,
     JobKind.IMPORT: SLOW,
+    JobKind.ADAPT: SLOW,
     JobKind.READ_SCANS: SLOW,
     JobKind.DELIVER: OUTSIDE,
     JobKind.FOLLOW_STUDY: OUTSIDE,

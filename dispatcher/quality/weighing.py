@@ -16,6 +16,9 @@ HARDNESS = 4.0
 INATTENTION = 0.2
 SAME_MISTAKE = 0.25
 """The chance that two people who spoil a word spoil it in the same way."""
+WRONG_FOR_WRONG = 0.2
+"""The harm, in errors, when a machine turns one wrong word into another: the new one looks right."""
+FLUENCY_WEIGHT, USUAL_FLUENCY = 0.0, 0.0
 
 
 class Skill(NamedTuple):
@@ -35,6 +38,21 @@ def plausibility(old_zipf: list[float], new_zipf: list[float]) -> float:
         # Mishearing turns a rare word into a common one more often than the reverse.
         score -= 0.4 * float(np.nan_to_num(np.clip(min(new_zipf) - min(old_zipf), -2, 2)))
     return score
+
+
+def fluent(fluency: float | None) -> float:
+    """What the language model adds, from the log of how much likelier a change makes the text."""
+    return 0.0 if fluency is None else FLUENCY_WEIGHT * math.asinh((fluency - USUAL_FLUENCY) / 3)
+
+
+def of_machine(right: float, doubt: float) -> float:
+    """From the chances that a machine's change is right and that the draft is wrong."""
+    return math.log(max(right, 1e-4) / max(1 - doubt + WRONG_FOR_WRONG * (doubt - right), 1e-3))
+
+
+def on_a_given_text(skill: Skill, kept: bool | None) -> float:
+    """What a worker adds by keeping a change that the text came with, or by typing the draft's words again."""
+    return -second_opinion(0.0, skill, None if kept is None else not kept)
 
 
 def alone(doubt: float, skill: Skill) -> float:

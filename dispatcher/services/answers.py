@@ -61,6 +61,7 @@ def submit(
             project.answers += 1
         answer = Answer(segment_id=segment.id, worker_id=worker.id, created_at=now, **sent)
         answer.slot_errors, answer.evidence, worker.evidence = (reading.slot_errors, reading.tally, tally.tolist())
+        answer.verdicts = reading.verdicts
         batch.reported_ms += answer.reported_ms
         worker.seen_at = now
         pay.settle(session, project, worker, batch, now)

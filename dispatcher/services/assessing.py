@@ -13,8 +13,9 @@ from dispatcher.quality import evidence, trust, weighing
 from dispatcher.quality.trust import Record
 from dispatcher.quality.weighing import Skill
 from dispatcher.services import believing, claims, records
-from dispatcher.services.believing import AnyRow, Hearing, Weighed
-from dispatcher.store.tables import BatchState, Project, Recording, Segment, Source, Worker
+from dispatcher.services.believing import Hearing, Weighed
+from dispatcher.services.opinions import AnyRow, overlap
+from dispatcher.store.tables import MACHINES, BatchState, Project, Recording, Segment, Source, Worker
 from dispatcher.transcripts import normalising
 
 MOST_OPINIONS = 3
@@ -103,12 +104,31 @@ def after_listening(
     # The applied changes come last, and so have the last word on their slots.
     for item in sorted(assessment.weighed.get(recording.id, ()), key=lambda item: item.status == believing.APPLIED):
         change = item.change
-        if item.status in (believing.APPLIED, believing.HELD) and (change.errors or change.source == Source.REQUESTER):
+        if change.source in MACHINES and not change.approved:
+            _after_machine(item, left, removable)
+        elif item.status in (believing.APPLIED, believing.HELD) and (
+            change.errors or change.source == Source.REQUESTER
+        ):
             slots = slice(change.first_slot, change.end_slot, 2)
             wrong = 1 - item.chance if item.status == believing.APPLIED else item.chance
             left[slots] = wrong * change.errors / len(left[slots])
             removable[slots] = left[slots] * SECOND_OPINION_VALUE
     return left, removable
+
+
+def _after_machine(item: Weighed, left: NDArray[np.float32], removable: NDArray[np.float32]) -> None:
+    change = item.change
+    slots = slice(change.first_slot, change.end_slot, 2)
+    right = item.chance * (1 if item.opinions else 1 - change.both_wrong)
+    errors = change.errors / len(left[slots])
+    if item.status == believing.APPLIED:
+        # Words that it adds were expected in the gaps within and around it.
+        gaps = slice(change.first_slot - 1, change.end_slot + 1, 2)
+        if change.first_slot % 2 and errors > 1:
+            removable[gaps] = left[gaps] = left[gaps] * (1 - right)
+        removable[slots] = left[slots] = (1 - right) * errors
+    elif item.status == believing.HELD and not item.opinions:
+        removable[slots] = left[slots] = np.maximum(left[slots], right * min(errors, 1))
 
 
 def _reviews(weighed: Mapping[str, Sequence[Weighed]], by_worker: Mapping[str, Record]) -> dict[str, evidence.Tally]:
@@ -120,7 +140,7 @@ def _reviews(weighed: Mapping[str, Sequence[Weighed]], by_worker: Mapping[str, R
         for item in items:
             change = item.change
             if change.worker_id and change.errors:
-                verdicts = [(bool(agrees), weights[key]) for key, agrees in item.opinions]
+                verdicts = [(bool(agrees), weights[key]) for key, agrees, _ in item.opinions]
                 if (ruling := _ruling(change, edits)) is not None:
                     verdicts.append((ruling, REQUESTER_WEIGHT))
                 for agrees, weight in verdicts:
@@ -132,7 +152,7 @@ def _ruling(change: AnyRow, edits: Sequence[AnyRow]) -> bool | None:
     """Whether the requester has agreed with a change, if they have said."""
     if change.undone or change.approved:
         return not change.undone
-    over = [edit for edit in edits if believing.overlap(edit, change)]
+    over = [edit for edit in edits if overlap(edit, change)]
     if not over or not change.text:
         return None
     kept, typed = (" ".join(normalising.spoken(text)[1]) for text in (over[-1].text, change.text))
@@ -151,6 +171,7 @@ def _worth_another_ear(hearing: Hearing, recording: Recording, weighed: Sequence
         )
         if (
             is_open
+            and change.worker_id
             and len(item.opinions) < MOST_OPINIONS - 1
             and records.can_be_judged(hearing.workers[change.worker_id])
         ):

@@ -2,28 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from scipy.special import expit
-from sqlalchemy import ColumnElement, Row, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from dispatcher.quality import kinds, weighing
 from dispatcher.quality.kinds import Kind
 from dispatcher.quality.trust import Record
 from dispatcher.quality.weighing import Skill
-from dispatcher.services import records
-from dispatcher.store.tables import Answer, Batch, Change, Project, Recording, Segment, Source, Standing, Worker
-from dispatcher.transcripts import changes, normalising
+from dispatcher.services import opinions, records
+from dispatcher.services.opinions import AnyRow, Opinion, Way
+from dispatcher.store.tables import (
+    MACHINES,
+    Answer,
+    Batch,
+    Change,
+    Project,
+    Recording,
+    Segment,
+    Source,
+    Standing,
+    Worker,
+)
+from dispatcher.transcripts import changes
 
 APPLIED, HELD, OVERRULED, UNDONE = STATUSES = "applied", "held", "overruled", "undone"
 CERTAIN = 30.0
-BUCKET_SLOTS = 64
 # The changes of somebody who fixes less than this, or whom the requester has stopped, need another's agreement.
 LEAST_FIX, DISOWNED_LOG_ODDS = 0.3, -1.0
-
-AnyRow = Row[*tuple[Any, ...]]
+WITHDRAWN_LOG_ODDS = -1.0
 
 
 @dataclass(eq=False)
@@ -32,8 +41,7 @@ class Weighed:
     """Its columns, with the `worker_id` of its answer."""
     log_odds: float = CERTAIN
     status: str = HELD
-    opinions: list[tuple[str, bool | None]] = field(default_factory=list)
-    """Other workers who heard the place, and whether they typed the same, the draft, or (None) neither."""
+    opinions: Sequence[Opinion] = ()
 
     @property
     def chance(self) -> float:
@@ -59,7 +67,7 @@ def hear(session: Session, which: ColumnElement[bool]) -> Hearing:
         select(
             *(Segment.recording_id, Segment.first_slot, Segment.end_slot, Segment.reason, Segment.reopened),
             *(Segment.doubt, Answer.id, Answer.segment_id, Answer.worker_id, Answer.slot_errors, Batch.state),
-            Answer.unclear,
+            *(Answer.unclear, Answer.verdicts, Answer.created_at),
         )
         .join_from(Segment, Answer)
         .join(Batch, Segment.batch_id == Batch.id)
@@ -91,41 +99,21 @@ def weigh(
         for key, record in by_worker.items()
         if hearing.workers[key].standing == Standing.STOPPED or record.fix < LEAST_FIX
     }
-    found = {}
+    found: dict[str, list[Weighed]] = {}
     for recording_id, proposed in hearing.changes.items():
-        found[recording_id] = weighed = [Weighed(change) for change in proposed]
-        if project.quality_checks:
-            _gather_opinions(weighed, hearing.answers.get(recording_id, ()))
-            for item in weighed:
+        heard = opinions.gather(proposed, hearing.answers.get(recording_id, ()), project.quality_checks)
+        found[recording_id] = weighed = []
+        for change, said in zip(proposed, heard, strict=True):
+            item = Weighed(change, opinions=said)
+            if change.source in MACHINES and not change.approved:
+                if change.withdrawn and not any(opinion.agrees for opinion in said):
+                    continue
+                item.log_odds = _machine_log_odds(item, by_worker, disowned, project.quality_checks)
+            elif project.quality_checks:
                 item.log_odds = _log_odds(item, by_worker, disowned)
+            weighed.append(item)
         _settle(weighed)
     return found
-
-
-def _gather_opinions(weighed: Sequence[Weighed], answers: Sequence[AnyRow]) -> None:
-    near, made_by = defaultdict(list), defaultdict(list)
-    for answer in answers:
-        for bucket in range(answer.first_slot // BUCKET_SLOTS, answer.end_slot // BUCKET_SLOTS + 1):
-            near[bucket].append(answer)
-    for item in weighed:
-        made_by[item.change.answer_id].append(item.change)
-    for item in weighed:
-        change = item.change
-        for answer in near[change.first_slot // BUCKET_SLOTS] if change.errors else ():
-            heard = answer.first_slot <= change.first_slot and change.end_slot <= answer.end_slot
-            if heard and answer.worker_id != change.worker_id:
-                theirs = [other for other in made_by[answer.id] if other.errors and overlap(other, change)]
-                same = any(_alike(other, change) for other in theirs)
-                item.opinions.append((answer.worker_id, same if same or not theirs else None))
-
-
-def overlap(one: AnyRow, other: AnyRow) -> bool:
-    return one.first_slot < other.end_slot and other.first_slot < one.end_slot
-
-
-def _alike(one: AnyRow, other: AnyRow) -> bool:
-    same_place = (one.first_slot, one.end_slot) == (other.first_slot, other.end_slot)
-    return same_place and (one.text == other.text or not normalising.errors_between(one.text, other.text))
 
 
 def _log_odds(item: Weighed, by_worker: Mapping[str, Record], disowned: set[str]) -> float:
@@ -140,14 +128,15 @@ def _log_odds(item: Weighed, by_worker: Mapping[str, Record], disowned: set[str]
         # Case, punctuation and style cannot be weighed against the draft's doubt. They go by the worker.
         return CERTAIN if trusted else -CERTAIN
     doubt = max(change.doubt, record.hidden * (change.first_slot % 2))
-    log_odds = weighing.alone(doubt, Skill(record.fix, record.spoil_like(change.kind))) + change.plausibility
+    log_odds = weighing.alone(doubt, Skill(record.fix, record.spoil_like(change.kind)))
+    log_odds += change.plausibility + weighing.fluent(change.fluency)
     if trusted:
         log_odds = max(log_odds, weighing.OPEN_TO)
     if change.kind < kinds.HABITS:
         log_odds = min(log_odds, kinds.ceiling(change.kind, change.doubt, record.excess[change.kind]))
     if change.worker_id in disowned:
         log_odds = min(log_odds, DISOWNED_LOG_ODDS)
-    for worker_id, agrees in item.opinions:
+    for worker_id, agrees, _ in item.opinions:
         other = by_worker[worker_id]
         # Only another trusted worker can talk a trusted one down.
         if worker_id not in disowned and (agrees or not trusted or other.trusted):
@@ -158,15 +147,31 @@ def _log_odds(item: Weighed, by_worker: Mapping[str, Record], disowned: set[str]
     return log_odds
 
 
+def _machine_log_odds(item: Weighed, by_worker: Mapping[str, Record], disowned: set[str], checked: bool) -> float:
+    change, said = item.change, [opinion for opinion in item.opinions if opinion.worker_id not in disowned]
+    if said and not checked:
+        return CERTAIN if said[-1].agrees else -CERTAIN
+    log_odds = min(change.plausibility, WITHDRAWN_LOG_ODDS) if change.withdrawn else change.plausibility
+    for worker_id, agrees, way in said:
+        skill = records.skill(by_worker[worker_id])
+        if way == Way.GIVEN:
+            log_odds += weighing.on_a_given_text(skill, agrees)
+        else:
+            log_odds += weighing.second_opinion(change.doubt, skill, agrees)
+    return log_odds
+
+
 def _settle(weighed: Sequence[Weighed]) -> None:
-    """Of believed changes that overlap, the requester's wins, then one made inside its own segment, then a
-    mended error, then the likelier, then the newer."""
+    """Of believed changes that overlap, the requester's wins, then a term that a worker misspelled, then a
+    person's, then one made inside its own segment, then a mended error, then the likelier, then the newer."""
 
     def rank(item: Weighed) -> tuple[object, ...]:
         change = item.change
         return (
             change.source == Source.REQUESTER,
             change.approved and change.source != Source.REQUESTER,
+            any(opinion.agrees and opinion.way == Way.BY_EAR for opinion in item.opinions),
+            change.source not in MACHINES and change.errors > 0,
             not change.in_context,
             change.errors > 0,
             item.log_odds,

@@ -12,8 +12,8 @@ from dispatcher.services import believing, claims, drafts, jobs
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page
-from dispatcher.store.tables import Change, Project, Recording, Source
-from dispatcher.transcripts import changes
+from dispatcher.store.tables import Change, JobKind, Project, Recording, Source
+from dispatcher.transcripts import changes, normalising
 from dispatcher.transcripts.transcript import Transcript
 
 MAX_EDIT_WORDS = 1000
@@ -147,7 +147,7 @@ def edit(context: Context, recording: Recording, first_word: int, end_word: int,
         existing(session, Recording, recording.id)
         session.add(change)
         _settle_slots(session, project, recording, change)
-        jobs.replan_project(session, project, context.clock())
+        _learn_from_it(session, project, context.clock())
     return _proposal(context, recording, change.id)
 
 
@@ -158,10 +158,26 @@ def set_undone(context: Context, recording: Recording, change_id: int, undone: b
         if change is None or change.recording_id != recording.id:
             raise NotFound("no such change")
         was_undone, change.undone, change.approved = change.undone, undone, not undone
+        # Or the same words from somebody else would take its place.
+        for twin in _twins(session, change):
+            twin.undone, twin.approved = undone, False
         if change.source == Source.REQUESTER and was_undone != undone:
             _settle_slots(session, project, recording, change)
-        jobs.replan_project(session, project, context.clock())
+        _learn_from_it(session, project, context.clock())
     return _proposal(context, recording, change_id)
+
+
+def _learn_from_it(session: Session, project: Project, now: float) -> None:
+    jobs.replan_project(session, project, now)
+    jobs.ask(session, project, JobKind.ADAPT, [project.id], now)
+
+
+def _twins(session: Session, change: Change) -> list[Change]:
+    query = select(Change).filter_by(
+        recording_id=change.recording_id, first_slot=change.first_slot, end_slot=change.end_slot
+    )
+    others = session.scalars(query.where(Change.id != change.id, Change.source != Source.REQUESTER))
+    return [other for other in others if change.errors and not normalising.errors_between(other.text, change.text)]
 
 
 def _settle_slots(session: Session, project: Project, recording: Recording, change: Change) -> None:

@@ -1,8 +1,8 @@
 """Fitting a project's error model to its answers, and scoring every slot with it."""
 
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -14,9 +14,9 @@ from dispatcher.planning import error_model, remaining
 from dispatcher.planning.error_model import Checked, Described
 from dispatcher.planning.pieces import Purpose, indices_between
 from dispatcher.quality import weighing
-from dispatcher.services import assessing, describing, drafts, records
+from dispatcher.services import assessing, describing, drafts, plan_store, records
 from dispatcher.services.assessing import Assessment
-from dispatcher.store.tables import Draft, Project, Recording
+from dispatcher.store.tables import Adaptation, Draft, Project, Recording, RecordingState
 
 CACHED_WORDS = 1_500_000
 
@@ -35,8 +35,34 @@ class Survey:
     samples: int
 
 
-def survey(session: Session, project: Project, recordings: Sequence[Recording], assessment: Assessment) -> Survey:
-    described = {recording.id: _described(session, recording) for recording in recordings}
+def ready(session: Session, project: Project) -> list[Recording]:
+    query = select(Recording).where(
+        Recording.project_id == project.id,
+        Recording.state == RecordingState.READY,
+        Recording.first_slot < project.slots,
+    )
+    return list(session.scalars(query.order_by(Recording.first_slot)))
+
+
+def adaptations(session: Session, project: Project) -> dict[str, plan_store.Arrays]:
+    """By recording, for those that have been adapted."""
+    query = select(Adaptation.recording_id, Adaptation.basis).join(Recording).where(Recording.project_id == project.id)
+    rows = session.execute(query).all()
+    return {key: arrays for key, basis in rows if basis and (arrays := _adaptation(session, key, basis))}
+
+
+def with_hints(
+    session: Session, recordings: Sequence[Recording], adapted: Mapping[str, plan_store.Arrays]
+) -> dict[str, Described]:
+    found = {recording.id: described(session, recording) for recording in recordings}
+    for key in found.keys() & adapted.keys():
+        found[key] = replace(found[key], prior_score=found[key].prior_score + adapted[key]["hints"])
+    return found
+
+
+def survey(
+    project: Project, recordings: Sequence[Recording], described: Mapping[str, Described], assessment: Assessment
+) -> Survey:
     answered = {
         key: _checked(described[key], assessment, key) for key in assessment.hearing.answers if key in described
     }
@@ -67,10 +93,10 @@ def survey(session: Session, project: Project, recordings: Sequence[Recording], 
     )
 
 
-def prior_doubt(session: Session, recordings: Sequence[Recording]) -> float:
+def prior_doubt(described: Collection[Described]) -> float:
     """The share of the drafts' words that are expected to be wrong, before anything is learned."""
-    wrong = sum(float(_described(session, recording).prior_errors()[1::2].sum()) for recording in recordings)
-    return wrong / max(sum(recording.words for recording in recordings), 1)
+    wrong = sum(float(recording.prior_errors()[1::2].sum()) for recording in described)
+    return wrong / max(sum(len(recording.room) // 2 for recording in described), 1)
 
 
 def _checked(recording: Described, assessment: Assessment, recording_id: str) -> tuple[Checked, NDArray[np.bool_]]:
@@ -96,7 +122,18 @@ def _checked(recording: Described, assessment: Assessment, recording_id: str) ->
     key=lambda _, recording: (recording.id, recording.has_audio),
     lock=threading.Lock(),
 )
-def _described(session: Session, recording: Recording) -> Described:
+def described(session: Session, recording: Recording) -> Described:
+    """By its draft alone."""
     voiced = session.scalar(select(Draft.voiced).where(Draft.recording_id == recording.id))
     words = describing.words_of(drafts.load(session, recording.id), recording.language, recording.seconds, voiced)
     return error_model.describe(words, recording.first_slot)
+
+
+@cached(
+    LRUCache(CACHED_WORDS, getsizeof=lambda arrays: len(arrays.get("hints", ())) // 2 + 1),
+    key=lambda _, recording_id, basis: (recording_id, basis),
+    lock=threading.Lock(),
+)
+def _adaptation(session: Session, recording_id: str, basis: str) -> plan_store.Arrays:
+    stored = session.scalar(select(Adaptation.arrays).where(Adaptation.recording_id == recording_id))
+    return plan_store.unpacked(stored) if stored else {}

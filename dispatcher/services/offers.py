@@ -10,8 +10,9 @@ from sqlalchemy.orm import Session
 from dispatcher.audio.clips import padded
 from dispatcher.planning import batching
 from dispatcher.planning.pieces import NO_SEGMENTS, Purpose, Segments
-from dispatcher.services import claims, drafts, plan_store, planting, sampling
+from dispatcher.services import claims, drafts, plan_store, planting, sampling, shown
 from dispatcher.services.access import existing
+from dispatcher.services.adapting import notes
 from dispatcher.services.time_box import TimeBox
 from dispatcher.store.columns import new_id
 from dispatcher.store.tables import Plan, Project, Recording, Segment, Worker
@@ -99,8 +100,8 @@ def _segment(
         recording_id=recording.id,
         position=position,
         reason=Purpose(Purpose.SECOND_OPINION if scores["heard"][slots].any() else planned["purpose"]).label,
-        doubt=scores["doubt"][slots],
-        prior_doubt=scores["prior"][slots],
+        doubt=scores["doubt"][slots].copy(),
+        prior_doubt=scores["prior"][slots].copy(),
         first_slot=int(planned["first_slot"]) - recording.first_slot,
         end_slot=int(planned["end_slot"]) - recording.first_slot,
         start=float(planned["start"]),
@@ -109,7 +110,12 @@ def _segment(
         predicted_seconds=float(planned["predicted_seconds"]),
     )
     first, end = segment.first_word, segment.end_word
-    segment.text = draft.text(first, end)
+    notes.put_on(segment, recording, scores)
+    segment.text = shown.text_of(segment, draft)
+    for _, since, until, _ in segment.applied:
+        # What is in doubt there is the text as shown.
+        own = slice(since - segment.first_slot, until - segment.first_slot)
+        segment.doubt[own] = segment.prior_doubt[own] = np.minimum(segment.doubt, scores["removable"][slots])[own]
     # Where only cues are timed, a word may be anywhere in its cue.
     segment.clip_start, segment.clip_end = padded(
         draft.start,

@@ -16,14 +16,19 @@ from dispatcher.store.tables import Plan, Project
 CACHED_BYTES = 128 << 20
 
 Arrays = dict[str, NDArray[Any]]
-"""Every plan has `segments`. The deep plan also has `samples`, the crowd's cost `grid`, and the arrays
-of a `learning.Survey`."""
+"""Every plan has `segments`. The deep plan also has `samples`, the crowd's cost `grid`, the arrays
+of a `learning.Survey`, and the machines' `notes`."""
 
 
 def packed(**arrays: Any) -> bytes:
     file = io.BytesIO()
     np.savez(file, allow_pickle=False, **arrays)
     return file.getvalue()
+
+
+def unpacked(stored: bytes) -> Arrays:
+    with np.load(io.BytesIO(stored), allow_pickle=False) as arrays:
+        return dict(arrays)
 
 
 def save(session: Session, project: Project, owner_id: str, version: int, **columns: Any) -> None:
@@ -44,8 +49,7 @@ def _size(arrays: Arrays) -> int:
 )
 def arrays_of(session: Session, plan: Plan) -> Arrays:
     stored = session.execute(select(Plan.arrays).where(Plan.owner_id == plan.owner_id)).scalar_one()
-    with np.load(io.BytesIO(stored), allow_pickle=False) as arrays:
-        return dict(arrays)
+    return unpacked(stored)
 
 
 def budget_curve(context: Context, project_id: str) -> list[list[float]]:

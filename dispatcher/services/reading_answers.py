@@ -1,6 +1,6 @@
 """What an answer says: its changes to the draft, the errors it found, and what it shows of its worker."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,7 @@ class Reading(NamedTuple):
     changes: list[Change]
     slot_errors: NDArray[np.float64]
     tally: evidence.Tally
+    verdicts: list[list[Any]]
 
 
 def given_up(segment: Segment) -> Reading:
@@ -30,7 +31,7 @@ def given_up(segment: Segment) -> Reading:
     doubt = segment.prior_doubt[segment.word_slots]
     tally = evidence.of_words(doubt, np.zeros(len(doubt), bool))
     tally[evidence.LEFT] = segment.planted_word is not None
-    return Reading([], np.zeros(0), tally)
+    return Reading([], np.zeros(0), tally, [])
 
 
 def read(
@@ -56,9 +57,10 @@ def read(
         # Where the word was in doubt anyway, another word in its place says nothing against the worker.
         was_sure = segment.prior_doubt[2 * segment.planted_word + 1 - segment.first_slot] < evidence.SURE_BELOW
         tally[evidence.RESTORED if outcome == evidence.MANGLED and not was_sure else outcome] = 1
-    counts = normalising.errors_mended(draft, found)
-    mended = [(change.first_slot, change.end_slot, count) for change, count in zip(found, counts, strict=True)]
-    slot_errors = labels.per_slot(mended, segment.first_slot, _slot_seconds(draft, segment))
+    own, verdicts = _without_the_given(draft, segment, found)
+    counts, slot_errors = _errors(draft, segment, own)
+    # The error model learns about the draft, so there the changes that were left standing count too.
+    found, draft_errors = own, _errors(draft, segment, found)[1] if verdicts else slot_errors
 
     doubt, words = segment.prior_doubt, segment.word_slots
     telling = np.zeros(len(doubt), bool)
@@ -70,7 +72,48 @@ def read(
         doubt[segment.first_slot % 2 :: 2], doubt[words]
     )
     tally[evidence.RUSHED] = evidence.is_rushed(seconds, segment.end - segment.start)
-    return Reading(rows, slot_errors, tally)
+    return Reading(rows, draft_errors, tally, verdicts)
+
+
+def _errors(
+    draft: Transcript, segment: Segment, found: list[changes.Change]
+) -> tuple[list[float], NDArray[np.float64]]:
+    """Those that each change mends, and those in each slot."""
+    counts = normalising.errors_mended(draft, found)
+    mended = [(change.first_slot, change.end_slot, count) for change, count in zip(found, counts, strict=True)]
+    return counts, labels.per_slot(mended, segment.first_slot, _slot_seconds(draft, segment))
+
+
+def _without_the_given(
+    draft: Transcript, segment: Segment, found: list[changes.Change]
+) -> tuple[list[changes.Change], list[list[Any]]]:
+    """The changes that are the worker's own, and what became of each that the text came with."""
+    if not segment.applied:
+        return found, []
+
+    def identity(change: changes.Change) -> tuple[int, int, list[str]]:
+        return change.first_slot, change.end_slot, normalising.spoken(change.text)[1]
+
+    def over(among: list[changes.Change], first: int, end: int) -> list[changes.Change]:
+        return [change for change in among if change.first_slot < end and first < change.end_slot]
+
+    # Read as an answer, so that it is cut into changes in the same way.
+    words = segment.first_word, segment.end_word
+    given = changes.changes_from_answer(draft, segment.first_slot, segment.end_slot, segment.text, context=words)
+    kept, verdicts = [], []
+    for key, first, end, _ in segment.applied:
+        # A word that is added or dropped beside its twin may be found on the other side of that.
+        theirs = over(given, first, end) or over(given, first - 2, end + 2)
+        first, end = min([first, *(c.first_slot for c in theirs)]), max([end, *(c.end_slot for c in theirs)])
+        typed = [
+            c
+            for c in over(found, first, end)
+            if identity(c)[2] != normalising.spoken(draft.text(c.first_slot // 2, c.end_slot // 2))[1]
+        ]
+        same = list(map(identity, typed)) == list(map(identity, theirs))
+        kept += typed * same
+        verdicts.append([key, same if same or not typed else None, first, end])
+    return [change for change in found if change not in kept], verdicts
 
 
 def _weighable(

@@ -14,9 +14,10 @@ from dispatcher.planning.pieces import NO_SEGMENTS, Pieces, concatenate, cut_pie
 from dispatcher.planning.shortlist import Archive
 from dispatcher.services import assessing, claims, describing, drafts, jobs, learning, plan_store, records
 from dispatcher.services.access import existing
+from dispatcher.services.adapting import notes, sources
 from dispatcher.services.context import Context
 from dispatcher.services.time_box import GRACE_SECONDS
-from dispatcher.store.tables import STOPPED, Answer, Plan, Project, Recording, RecordingState, Segment, Worker
+from dispatcher.store.tables import STOPPED, Answer, JobKind, Plan, Project, Segment, Worker
 from dispatcher.transcripts import normalising, vocabulary
 from dispatcher.transcripts.phrases import phrase_bounds
 
@@ -28,9 +29,11 @@ CACHED_PIECES = 1_800_000
 def plan_project(context: Context, project_id: str, version: int) -> None:
     with context.read() as session:
         seen = existing(session, Project, project_id)
-        recordings = _ready(session, seen)
-        assessment = assessing.assess(session, seen, recordings, learning.prior_doubt(session, recordings))
-        survey = learning.survey(session, seen, recordings, assessment)
+        recordings = learning.ready(session, seen)
+        adapted, adapt_again = learning.adaptations(session, seen), sources.is_due(session, seen, recordings)
+        described = learning.with_hints(session, recordings, adapted)
+        assessment = assessing.assess(session, seen, recordings, learning.prior_doubt(described.values()))
+        survey = learning.survey(seen, recordings, described, assessment)
         pieces, taken = _all_pieces(session, seen), claims.taken(session, seen)
         answered = timings(session, (Worker.project_id == project_id) & Worker.standing.not_in(STOPPED))
     grid = cost_model.expected_seconds(answered, PRIOR.grid())
@@ -44,6 +47,7 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
         segments, curve = deep.plan(pieces, taken, grid, assessment.typical_skill, _budget(seen), GRACE_SECONDS)
         samples = remaining.samples(pieces, taken[: seen.slots] | survey.heard, grid, context.random)
     scores = {name: getattr(survey, name) for name in ("prior", "doubt", "removable", "heard")}
+    scores |= notes.arrays(recordings, assessment.weighed, adapted)
     arrays = plan_store.packed(segments=segments[:DEEP_PLAN_SEGMENTS], samples=samples, grid=grid, **scores)
     words = sum(recording.words for recording in recordings)
 
@@ -69,6 +73,8 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
         project.samples = survey.samples
         assessing.store(session, project, assessment, context.clock())
         jobs.replan_workers(session, project, context.clock(), everybody)
+        if adapt_again:
+            jobs.ask(session, project, JobKind.ADAPT, [project_id], context.clock())
 
 
 def plan_worker(context: Context, worker_id: str, version: int) -> None:
@@ -134,15 +140,6 @@ def _budget(project: Project) -> float:
     return max(project.free_ms / 1000, 2 * project.batch_seconds, GRACE_SECONDS)
 
 
-def _ready(session: Session, project: Project) -> list[Recording]:
-    query = select(Recording).where(
-        Recording.project_id == project.id,
-        Recording.state == RecordingState.READY,
-        Recording.first_slot < project.slots,
-    )
-    return list(session.scalars(query.order_by(Recording.first_slot)))
-
-
 def _size(pieces: Sized | None) -> int:
     return len(pieces or ()) + 1
 
@@ -150,7 +147,7 @@ def _size(pieces: Sized | None) -> int:
 @cached(LRUCache(CACHED_PIECES, _size), key=lambda _, project: (project.id, project.generation), lock=threading.Lock())
 def _all_pieces(session: Session, project: Project) -> Pieces | None:
     parts = []
-    for recording in _ready(session, project):
+    for recording in learning.ready(session, project):
         draft = drafts.load(session, recording.id)
         pieces = describing.pieces_of(draft, recording.seconds, recording.priority)
         if recording.check_all:

@@ -9,6 +9,7 @@ from sqlalchemy import select, update
 
 from dispatcher.errors import NotFound
 from dispatcher.services import batches, delivering, erasing, importing, materials, milestones, replanning, stints
+from dispatcher.services.adapting.job import adapt
 from dispatcher.services.context import Context, JobRef
 from dispatcher.services.jobs import OVERDUE_SECONDS, pending_of, wake_due
 from dispatcher.store.tables import Job, JobKind
@@ -21,6 +22,7 @@ HANDLERS: dict[str, Callable[[Context, str, int], None]] = {
     JobKind.IMPORT: importing.import_recording,
     JobKind.READ_SCANS: materials.read_scans,
     JobKind.PLAN_PROJECT: replanning.plan_project,
+    JobKind.ADAPT: adapt,
     JobKind.PLAN_WORKER: replanning.plan_worker,
     JobKind.DELIVER: delivering.deliver,
 }

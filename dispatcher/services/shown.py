@@ -1,8 +1,11 @@
 """What a worker is shown of a segment: its words, its context and its clip, and nothing else of the draft."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import repeat
+from typing import Any, NamedTuple
 
+import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -10,6 +13,7 @@ from dispatcher.errors import NotFound
 from dispatcher.services import drafts, media
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Answer, Batch, Recording, Segment, Worker
+from dispatcher.transcripts import tokens
 from dispatcher.transcripts.transcript import Transcript
 
 DOUBTFUL_FROM = 0.25
@@ -25,6 +29,13 @@ class ShownWord(NamedTuple):
     """Written with no space before it."""
     part: str
     """before, text or after."""
+
+
+class Suggestion(NamedTuple):
+    old: str
+    new: str
+    text: str
+    """The segment's whole text with it."""
 
 
 @dataclass(frozen=True)
@@ -45,17 +56,19 @@ class ShownSegment:
     @property
     def words(self) -> list[ShownWord]:
         segment, draft = self.segment, self.draft
-        shown = slice(segment.context_first_word, segment.context_end_word)
-        parts = (
-            ["before"] * (segment.first_word - shown.start)
-            + ["text"] * (segment.end_word - segment.first_word)
-            + ["after"] * (shown.stop - segment.end_word)
-        )
-        own = dict(enumerate((segment.doubt[segment.word_slots] >= DOUBTFUL_FROM).tolist(), segment.first_word))
-        doubtful = [own.get(i, False) or i == segment.planted_word for i in range(shown.start, shown.stop)]
-        start, end = draft.start[shown].round(3).tolist(), draft.end[shown].round(3).tolist()
-        words = segment.as_shown(draft.words, shown.start, shown.stop)
-        return list(map(ShownWord, words, start, end, doubtful, draft.joined[shown].tolist(), parts))
+        return [
+            *_plain(draft, segment.context_first_word, segment.first_word, "before"),
+            *_own_words(segment, draft),
+            *_plain(draft, segment.end_word, segment.context_end_word, "after"),
+        ]
+
+    @property
+    def suggestions(self) -> list[Suggestion]:
+        segment, draft = self.segment, self.draft
+        return [
+            Suggestion(draft.text(since // 2, until // 2), text, text_of(segment, draft, [[key, since, until, text]]))
+            for key, since, until, text in segment.suggested
+        ]
 
     @property
     def is_withheld(self) -> bool:
@@ -70,6 +83,12 @@ class ShownSegment:
     @property
     def wide_clip_start(self) -> float:
         return _wide_span(self.segment)[0]
+
+
+def text_of(segment: Segment, draft: Transcript, more: Sequence[Sequence[Any]] = ()) -> str:
+    """The draft's words, with the machines' applied changes, any `more`, and the planted word."""
+    words = _own_words(segment, draft, more)
+    return tokens.join([word.text for word in words], [word.joined for word in words])
 
 
 def shown_segments(session: Session, batch: Batch) -> list[ShownSegment]:
@@ -102,6 +121,32 @@ def clip(context: Context, worker: Worker, segment_id: str, wide: bool = False) 
         segment, _, recording = own_segment(session, worker, segment_id)
     start, end = _wide_span(segment) if wide else (segment.clip_start, segment.clip_end)
     return media.clip(context, recording, start, end)
+
+
+def _plain(draft: Transcript, first: int, end: int, part: str) -> list[ShownWord]:
+    start, stop = draft.start[first:end].round(3).tolist(), draft.end[first:end].round(3).tolist()
+    joined = draft.joined[first:end].tolist()
+    return list(map(ShownWord, draft.words[first:end], start, stop, repeat(False), joined, repeat(part)))
+
+
+def _own_words(segment: Segment, draft: Transcript, more: Sequence[Sequence[Any]] = ()) -> list[ShownWord]:
+    first, doubtful = segment.first_word, (segment.doubt >= DOUBTFUL_FROM).tolist()
+    words = _plain(draft, first, segment.end_word, "text")
+    words = [word._replace(doubtful=flag) for word, flag in zip(words, doubtful[segment.word_slots], strict=True)]
+    if segment.planted_word is not None:
+        at = segment.planted_word - first
+        words[at] = words[at]._replace(text=segment.planted_text or "", doubtful=True)
+    for _, since, until, text in sorted([*segment.applied, *more], key=lambda change: -change[1]):
+        old, (new, joined) = words[since // 2 - first : until // 2 - first], tokens.split_with_joins(text)
+        if old:
+            start, end, joined[:1] = old[0].start, old[-1].end, [old[0].joined] * bool(new)
+        else:
+            start = end = round(float(draft.end[since // 2 - 1]), 3) if since else 0.0
+        edges, flag = np.linspace(start, end, len(new) + 1).round(3).tolist(), doubtful[since - segment.first_slot]
+        words[since // 2 - first : until // 2 - first] = map(
+            ShownWord, new, edges, edges[1:], repeat(flag), joined, repeat("text")
+        )
+    return words
 
 
 def _wide_span(segment: Segment) -> tuple[float, float]:

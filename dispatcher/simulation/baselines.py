@@ -14,6 +14,7 @@ from dispatcher.planning import cost_model, costs, plans
 from dispatcher.planning.costs import PRIOR, Grid, Prior
 from dispatcher.planning.pieces import MAX_WORDS, NO_SEGMENTS, Pieces, Segments, concatenate, running_total
 from dispatcher.services import claims, describing, plan_store, replanning
+from dispatcher.services.adapting import notes
 from dispatcher.simulation.people import Person
 from dispatcher.simulation.stage import Planner, Stage
 from dispatcher.store.tables import Answer, Worker
@@ -82,7 +83,7 @@ class Segmented:
 def _publish(stage: Stage, owner_id: str, version: int, segments: Segments) -> None:
     with stage.context.locked(stage.project_id) as (session, project):
         unscored = dict.fromkeys(("prior", "doubt", "heard"), np.zeros(project.slots * (owner_id == project.id), "f2"))
-        arrays = plan_store.packed(segments=segments, samples=NO_SEGMENTS, **unscored)
+        arrays = plan_store.packed(segments=segments, samples=NO_SEGMENTS, **unscored, **notes.arrays([], {}, {}))
         seen = {"generation": project.generation, "claims_version": project.claims_version}
         plan_store.save(session, project, owner_id, version, arrays=arrays, **seen)
 

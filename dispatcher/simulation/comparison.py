@@ -1,5 +1,6 @@
 """Policies side by side: the same drafts, budget and people for each."""
 
+import io
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from dispatcher.services import access, projects, recordings, running
+from dispatcher.services import access, further_drafts, materials, projects, recordings, running
 from dispatcher.services.context import Context
 from dispatcher.services.jobs import pending_of
 from dispatcher.simulation import people
@@ -80,7 +81,12 @@ def _import(stage: Stage) -> None:
     for truth in stage.references.values():
         with truth.audio.open("rb") if truth.audio else nullcontext() as stream:
             audio = recordings.Upload("audio", stream) if stream else None
-            recordings.add_transcripts(stage.context, stage.project_id, [truth.draft], audio)
+            [recording] = recordings.add_transcripts(stage.context, stage.project_id, [truth.draft], audio)
+        if truth.materials:
+            text = recordings.Upload("materials.txt", io.BytesIO(truth.materials.encode()))
+            materials.add(stage.context, stage.project_id, text, recording.id)
+        for other in truth.further_drafts:
+            further_drafts.add_transcript(stage.context, recording, other, other.name)
     for job in pending_of(stage.context, stage.project_id):
         if job.kind == JobKind.IMPORT:
             running.run(stage.context, job)

@@ -11,6 +11,12 @@ from dispatcher.store.tables.base import Base
 class Source(StrEnum):
     WORKER = "worker"
     REQUESTER = "requester"
+    GLOSSARY = "glossary"
+    DRAFTS = "drafts"
+    CARRIED = "carried"
+
+
+MACHINES = frozenset({Source.GLOSSARY, Source.DRAFTS, Source.CARRIED})
 
 
 class Change(Base):
@@ -32,6 +38,13 @@ class Change(Base):
     """How many errors it says that the draft has here: 0 for case, punctuation and style."""
     doubt: Mapped[Figure]
     plausibility: Mapped[Figure]
+    """In log odds. A machine's judge has taken the doubt into account, so there it is the whole odds."""
+    fluency: Mapped[float | None]
+    """What the language model makes of a worker's change, once it has been asked."""
+    both_wrong: Mapped[Figure]
+    """For a machine's change, the chance that neither it nor the draft is right."""
+    withdrawn: Mapped[Flag]
+    """Its machine no longer proposes it. It stays only if a person has confirmed it."""
     approved: Mapped[Flag]
     undone: Mapped[Flag]
     created_at: Mapped[float]

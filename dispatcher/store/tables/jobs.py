@@ -12,6 +12,7 @@ class JobKind(StrEnum):
     IMPORT = "import"
     READ_SCANS = "read_scans"
     PLAN_PROJECT = "plan_project"
+    ADAPT = "adapt"
     PLAN_WORKER = "plan_worker"
     DELIVER = "deliver"
     FOLLOW_STUDY = "follow_study"

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from dispatcher.store.columns import Count, Flag, Floats, Id, Serial, child_of
+from dispatcher.store.columns import Count, Flag, Floats, Id, Items, Serial, child_of
 from dispatcher.store.tables.base import Base
 
 
@@ -91,6 +91,10 @@ class Segment(Base):
     """The errors expected in each slot when it was leased."""
     prior_doubt: Mapped[Floats]
     """The same, by the error model before it had learned anything."""
+    applied: Mapped[Items]
+    suggested: Mapped[Items]
+    """[id, first slot, end slot, text] of the machines' changes that its text has, and of those offered beside it."""
+    terms: Mapped[Items]
     planted_word: Mapped[int | None]
     planted_text: Mapped[str | None]
     reopened: Mapped[Flag]
@@ -109,10 +113,6 @@ class Segment(Base):
         """Picks the words out of an array that has a value for each of the segment's slots."""
         return slice(1 - self.first_slot % 2, None, 2)
 
-    def as_shown(self, words: list[str], first: int, end: int) -> list[str]:
-        """A range of the draft's words, with the planted one in its place."""
-        return [self.planted_text or "" if i == self.planted_word else words[i] for i in range(first, end)]
-
 
 class Answer(Base):
     """Never deleted: one that the worker revises is marked as replaced."""
@@ -129,6 +129,8 @@ class Answer(Base):
     slot_errors: Mapped[Floats]
     """What it says is wrong in each of the segment's slots."""
     evidence: Mapped[Floats]
+    verdicts: Mapped[Items]
+    """[id, kept, first slot, end slot] for each applied change that was shown. `kept` is null for a third text."""
     reported_ms: Mapped[int]
     replaced: Mapped[Flag]
     created_at: Mapped[float]

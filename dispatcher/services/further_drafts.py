@@ -1,0 +1,62 @@
+"""Other recognisers' drafts of a recording."""
+
+from sqlalchemy import func, select
+
+from dispatcher.adaptation.voting import Ballot
+from dispatcher.errors import Conflict, Invalid, NotFound, TooLarge
+from dispatcher.services import drafts, jobs
+from dispatcher.services.access import existing
+from dispatcher.services.context import Context
+from dispatcher.services.recordings import Upload
+from dispatcher.store.tables import FurtherDraft, ProjectState, Recording
+from dispatcher.transcripts import codec, reading
+from dispatcher.transcripts.transcript import Transcript
+
+MOST_DRAFTS = 8
+
+
+def add(context: Context, recording: Recording, file: Upload) -> FurtherDraft:
+    """From a file of several recordings, the one with this recording's name."""
+    found = reading.read(file.stream.read(reading.MAX_DRAFT_BYTES + 1), file.filename)
+    named = [other for other in found if len(found) == 1 or other.name == recording.name]
+    if not named:
+        raise Invalid(f"{file.filename} holds {len(found)} recordings, and none is called {recording.name!r}", "draft")
+    return add_transcript(context, recording, named[0], file.filename)
+
+
+def add_transcript(context: Context, recording: Recording, other: Transcript, name: str) -> FurtherDraft:
+    with context.read() as session:
+        draft = drafts.load(session, recording.id)
+    added = FurtherDraft(
+        recording_id=recording.id,
+        name=name,
+        words=len(other),
+        agreement=Ballot.of(draft, other).agreement,
+        packed=codec.pack(other),
+        created_at=context.clock(),
+    )
+    with context.locked(recording.project_id) as (session, project):
+        if project.state == ProjectState.CLOSED:
+            raise Conflict("the project is closed")
+        existing(session, Recording, recording.id)
+        if (session.scalar(select(func.count()).where(FurtherDraft.recording_id == recording.id)) or 0) >= MOST_DRAFTS:
+            raise TooLarge(f"a recording may have {MOST_DRAFTS} further drafts", "draft")
+        session.add(added)
+        jobs.replan_project(session, project, context.clock())
+    return added
+
+
+def listing(context: Context, recording: Recording) -> list[FurtherDraft]:
+    query = select(FurtherDraft).where(FurtherDraft.recording_id == recording.id)
+    with context.read() as session:
+        return list(session.scalars(query.order_by(FurtherDraft.created_at, FurtherDraft.name)))
+
+
+def delete(context: Context, recording: Recording, draft_id: str) -> None:
+    """Its votes are withdrawn, except where somebody has confirmed them."""
+    with context.locked(recording.project_id) as (session, project):
+        found = session.get(FurtherDraft, draft_id)
+        if found is None or found.recording_id != recording.id:
+            raise NotFound("no such draft")
+        session.delete(found)
+        jobs.replan_project(session, project, context.clock())

@@ -1,0 +1,89 @@
+"""What the other people who heard a place made of a change there."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from rapidfuzz.distance import Indel
+from sqlalchemy import Row
+
+from dispatcher.adaptation import spelling
+from dispatcher.quality import weighing
+from dispatcher.store.tables import MACHINES, Source
+from dispatcher.transcripts import normalising, tokens
+
+BUCKET_SLOTS = 64
+SAME_BY_EAR = 0.85
+
+AnyRow = Row[*tuple[Any, ...]]
+
+
+class Way(Enum):
+    TYPED = auto()
+    """They started from the draft."""
+    GIVEN = auto()
+    """The text that they were shown had the change in it."""
+    BY_EAR = auto()
+    """They spelled a term as it sounds. Strangers cannot know how a name is written."""
+
+
+class Opinion(NamedTuple):
+    worker_id: str
+    agrees: bool | None
+    """Whether they ended with the change's words, with the draft's, or (None) with neither."""
+    way: Way = Way.TYPED
+
+
+def gather(changes: Sequence[AnyRow], answers: Sequence[AnyRow], checked: bool) -> Iterator[Sequence[Opinion]]:
+    """For each of a recording's changes. Where answers are not `checked`, only a machine's are put to others."""
+    near, made_by = defaultdict(list), defaultdict(list)
+    for answer in answers:
+        first, end = answer.first_slot, answer.end_slot
+        for bucket in range(first // BUCKET_SLOTS, end // BUCKET_SLOTS + 1):
+            near[bucket].append((first, end, answer.worker_id, answer))
+    for change in changes:
+        made_by[change.answer_id].append(change)
+    for change in changes:
+        first, end, author = change.first_slot, change.end_slot, change.worker_id
+        yield [
+            _opinion(change, answer, made_by[answer.id], checked)
+            for since, until, worker_id, answer in near.get(first // BUCKET_SLOTS, ())
+            if since <= first and end <= until and worker_id != author
+            if change.errors and (checked or change.source in MACHINES)
+        ]
+
+
+def overlap(one: AnyRow, other: AnyRow) -> bool:
+    return one.first_slot < other.end_slot and other.first_slot < one.end_slot
+
+
+def _opinion(change: AnyRow, answer: AnyRow, made: Sequence[AnyRow], checked: bool) -> Opinion:
+    theirs = [other for other in made if other.errors and overlap(other, change)]
+    here = [
+        other.text for other in theirs if (other.first_slot, other.end_slot) == (change.first_slot, change.end_slot)
+    ]
+    same = any(text == change.text or not normalising.errors_between(text, change.text) for text in here)
+    # A worker who saw a doubtful term suggested, and typed something else, has chosen.
+    binding = change.plausibility > weighing.OPEN_TO or change.created_at > answer.created_at
+    if (
+        checked
+        and change.source == Source.GLOSSARY
+        and binding
+        and not same
+        and any(_sounds_like(change, t) for t in here)
+    ):
+        return Opinion(answer.worker_id, True, Way.BY_EAR)
+    for key, kept, _, _ in answer.verdicts:
+        if key == change.id:
+            return Opinion(answer.worker_id, kept, Way.GIVEN)
+    # Whoever left another change standing here has not kept the draft.
+    kept_other = any(
+        kept and first < change.end_slot and change.first_slot < end for _, kept, first, end in answer.verdicts
+    )
+    return Opinion(answer.worker_id, same if same or not (theirs or kept_other) else None)
+
+
+def _sounds_like(change: AnyRow, text: str) -> bool:
+    sounds = (spelling.sounds(tokens.split(words)) for words in (change.text, text))
+    return Indel.normalized_similarity(*sounds) >= SAME_BY_EAR
