@@ -1,10 +1,9 @@
 """The Flask app."""
 
 from flask import Flask, Response
-from sqlalchemy import select
 from werkzeug.routing import BaseConverter
 
-from api import current, failures, pages, rest
+from api import current, failures, intake, monitoring, pages, rest, throttling
 from dispatcher.services import access
 from dispatcher.services.context import Context
 
@@ -28,7 +27,9 @@ class Key(BaseConverter):
     regex = r"[0-9A-Za-z_-]{1,64}"
 
 
-def create_app(context: Context, public_url: str | None = None) -> Flask:
+def create_app(
+    context: Context, public_url: str | None = None, rate_limits: bool = True, redis_url: str | None = None
+) -> Flask:
     app = Flask("api")
     app.extensions["earmark"] = context
     app.url_map.converters["default"] = Key
@@ -43,16 +44,14 @@ def create_app(context: Context, public_url: str | None = None) -> Flask:
         WTF_CSRF_CHECK_DEFAULT=False,
         WTF_CSRF_TIME_LIMIT=None,
     )
+    monitoring.register(app)
+    app.before_request(intake.raise_refusal)
+    if rate_limits:
+        throttling.register(app, redis_url)
     current.csrf.init_app(app)
     rest.register(app)
     failures.register(app)
     pages.register(app)
-
-    @app.get("/healthz")
-    def health() -> dict[str, str]:
-        with context.read() as session:
-            session.execute(select(1))
-        return {"status": "ok"}
 
     @app.after_request
     def secure(response: Response) -> Response:

@@ -24,12 +24,17 @@ def public_url(path: str) -> str:
 def requester() -> Requester:
     """By bearer token, or by the dashboard's cookie, which must come with a CSRF token to change anything."""
     if "requester" not in g:
-        if "Authorization" in request.headers or SIGNED_IN not in session:
-            g.requester = access.requester_for(context(), _bearer())
-        else:
+        if _uses_cookie():
             csrf.protect()
-            g.requester = access.requester_for_hash(context(), session[SIGNED_IN])
+        g.requester = named_requester()
     return g.requester
+
+
+def named_requester() -> Requester:
+    """Whose token or cookie came with the request. It reads no body, and is no proof that they meant to send it."""
+    if _uses_cookie():
+        return access.requester_for_hash(context(), session[SIGNED_IN])
+    return access.requester_for(context(), _bearer())
 
 
 def worker() -> Worker:
@@ -44,6 +49,10 @@ def project(project_id: str) -> Project:
 
 def recording(recording_id: str) -> Recording:
     return access.own_recording(context(), requester(), recording_id)
+
+
+def _uses_cookie() -> bool:
+    return "Authorization" not in request.headers and SIGNED_IN in session
 
 
 def _bearer() -> str:

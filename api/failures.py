@@ -1,24 +1,30 @@
 """Every failure as a status, a message and, where one is at fault, the field. Pages fail as pages."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
-from flask import Flask, Response, current_app, jsonify, make_response, redirect, render_template, request, url_for
-from sqlalchemy.exc import OperationalError
+from flask import Flask, Response, jsonify, make_response, redirect, render_template, request, url_for
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.http import HTTP_STATUS_CODES
 
+from api import monitoring
 from dispatcher.errors import Conflict, EarmarkError, Invalid, NotFound, TooLarge, Unauthorized, Unavailable
+from dispatcher.store.outages import is_full_disk, is_outage
 
-STATUS = {TooLarge: 413, Invalid: 422, NotFound: 404, Conflict: 409, Unauthorized: 401, Unavailable: 503}
-FOR_PROGRAMS = ("api", "healthz")
+STATUS = {TooLarge: 413, Invalid: 422, NotFound: 404, Conflict: 409, Unauthorized: 401}
+FOR_PROGRAMS = ("api", "healthz", "readyz", "metrics")
+RETRY_SECONDS = 2
+
+log = logging.getLogger(__name__)
 
 
 def register(app: Flask) -> None:
     app.register_error_handler(EarmarkError, _refusal)
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(RecursionError, lambda _: _respond(400, "the JSON is nested too deeply"))
-    app.register_error_handler(OperationalError, _store_is_down)
+    app.register_error_handler(Unavailable, _fault)
+    app.register_error_handler(Exception, _fault)
 
 
 def by_field(messages: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
@@ -47,10 +53,21 @@ def _http_error(error: HTTPException) -> Response:
     return response
 
 
-def _store_is_down(error: OperationalError) -> Response:
-    current_app.logger.error("the database failed: %s", error.orig)
-    response = _respond(503, "the database is not available; try again")
-    response.headers["Retry-After"] = "2"
+def _fault(error: Exception) -> Response:
+    """A client can send the same request again after a 503 or a 507."""
+    if is_full_disk(error):
+        status, message = 507, "the server's disk is full; try again when its operator has made room"
+    elif isinstance(error, Unavailable):
+        status, message = 503, str(error)
+    elif is_outage(error):
+        status, message = 503, "the database is not available; try again"
+    else:
+        # Flask's own report would name the path, which may hold a join code.
+        log.error("a request failed", exc_info=error, extra={"route": monitoring.route()})
+        return _respond(500, "something went wrong; the server's log has the cause")
+    log.error("%s: %s", message, error.__cause__ or error)
+    response = _respond(status, message)
+    response.headers["Retry-After"] = str(RETRY_SECONDS)
     return response
 
 

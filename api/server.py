@@ -5,12 +5,17 @@ import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+import click
 import waitress
 from flask import Flask
+from waitress import wasyncore
+from waitress.server import BaseWSGIServer
 
+from api import intake
 from api.rest.uploads import MAX_UPLOAD_BYTES
 from dispatcher.errors import Invalid
 from dispatcher.services.context import Context
@@ -18,11 +23,20 @@ from workers import runners, tasks
 
 THREADS = 8
 MAX_CONNECTIONS = 1000
+MAX_HEADER_BYTES = 64 << 10
+DRAIN_SECONDS = 20.0
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
-def serving(app: Flask, context: Context, host: str, port: int, redis_url: str | None = None) -> Iterator[str]:
-    """Serve in the background for the length of the block, and give the address. Port 0 is any free one."""
+def serving(
+    app: Flask, context: Context, host: str, port: int, redis_url: str | None = None, proxy: str | None = None
+) -> Iterator[str]:
+    """Serve in the background for the length of the block, and give the address. Port 0 is any free one.
+
+    Only `proxy`, an address or "*", is believed about whose request it forwards.
+    """
     # A queue of requests is normal under load, and waitress logs a warning for each.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # Each SQL statement and socket write gives up the GIL, and by default waits 5 ms to get it back.
@@ -38,23 +52,51 @@ def serving(app: Flask, context: Context, host: str, port: int, redis_url: str |
             threads=THREADS,
             connection_limit=MAX_CONNECTIONS,
             asyncore_use_poll=True,
+            max_request_header_size=MAX_HEADER_BYTES,
             max_request_body_size=MAX_UPLOAD_BYTES,
             ident="earmark",
+            **({"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for"} if proxy else {}),
         )
+        server.channel_class = intake.channel_class(app)
         threading.Thread(target=server.run, name="http", daemon=True).start()
         try:
             yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         finally:
-            server.task_dispatcher.shutdown()
+            _drain(server)
 
 
-def wait_until_stopped(finished: threading.Event | None = None) -> None:
-    """Block until Ctrl-C, SIGTERM or the event."""
+def wait_until_stopped(finished: threading.Event | None = None, greeting: str | None = None) -> None:
+    """Block until Ctrl-C, SIGTERM or the event. Once the greeting is printed, a signal stops it cleanly."""
     finished = finished or threading.Event()
-    # SIGINT too, since a shell starts background commands with it ignored.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
+        # SIGINT too, since a shell starts background commands with it ignored.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
+        if greeting:
+            click.echo(greeting)
         # In short waits, because on Windows a wait with no limit does not see Ctrl-C.
         while not finished.wait(0.5):
             pass
+
+
+def _drain(server: BaseWSGIServer) -> None:
+    """Take no more connections, and finish the requests that are arriving, queued, running or being answered."""
+    drained = threading.Event()
+
+    def close_what_is_idle() -> None:
+        if server.accepting:
+            # The server's own `close` would also take away the trigger by which threads wake its loop.
+            wasyncore.dispatcher.close(server)
+        for channel in server.active_channels.values():
+            if not (channel.request or channel.requests or channel.total_outbufs_len):
+                channel.will_close = True
+        if not server.active_channels:
+            drained.set()
+
+    deadline = time.monotonic() + DRAIN_SECONDS
+    while not drained.is_set() and time.monotonic() < deadline:
+        server.trigger.pull_trigger(close_what_is_idle)
+        drained.wait(0.02)
+    if not drained.is_set():
+        log.warning("stopping with %d requests unfinished", len(server.active_channels))
+    server.task_dispatcher.shutdown(timeout=1)

@@ -1,9 +1,5 @@
 """Refusals that a user can act on. Every way in shows their message as it stands."""
 
-import errno
-
-FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-
 
 class EarmarkError(Exception):
     """A request that cannot be met. `field` names the input at fault, where there is one."""

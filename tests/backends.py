@@ -1,6 +1,5 @@
 """Servers that Earmark depends on, each on loopback and the test's own, so that it can be stopped and started."""
 
-import json
 import os
 import shutil
 import signal
@@ -36,23 +35,28 @@ class Backend:
     def __init__(self, command, log, **options):
         self.command, self.log, self.options = [str(part) for part in command], log, options
 
-    def start(self):
+    def launch(self):
         with self.log.open("a") as log:
+            self._logged_before = log.tell()
             self.process = subprocess.Popen(self.command, stdout=log, stderr=log, **self.options)
-        until(self._is_ready, pause=0.05)
 
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
+    def output(self):
+        """Since its last start."""
+        return self.log.read_bytes()[self._logged_before :].decode(errors="replace")
 
-    def _is_ready(self):
-        assert self.process.poll() is None, self.log.read_text()[-2000:]
+    def is_ready(self):
+        assert self.process.poll() is None, self.output()[-2000:]
         with suppress(OSError, httpx.HTTPError, psycopg.OperationalError):
             return self.answers()
 
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
     def __enter__(self):
         try:
-            self.start()
+            start(self)
         except BaseException:
             self.kill()
             raise
@@ -60,6 +64,13 @@ class Backend:
 
     def __exit__(self, *_):
         self.kill()
+
+
+def start(*backends):
+    """All at once."""
+    for backend in backends:
+        backend.launch()
+    until(lambda: all(backend.is_ready() for backend in backends), seconds=120, pause=0.05)
 
 
 class Redis(Backend):
@@ -78,8 +89,9 @@ class S3(Backend):
     """SeaweedFS. `environment` has all that a client needs, so that it looks nowhere else for credentials."""
 
     def __init__(self, folder):
+        folder.mkdir(exist_ok=True)
         parts = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
-        ports = dict(zip(parts, free_ports(len(parts)), strict=True))
+        self.ports = ports = dict(zip(parts, free_ports(len(parts)), strict=True))
         self.url = f"http://127.0.0.1:{ports['s3.port']}"
         self.environment = {
             "AWS_ENDPOINT_URL": self.url,
@@ -90,27 +102,38 @@ class S3(Backend):
             "NO_PROXY": "127.0.0.1",
             "no_proxy": "127.0.0.1",
         }
-        identity = {"name": "earmark", "credentials": [{"accessKey": S3_KEY, "secretKey": S3_SECRET}]}
-        (folder / "s3.json").write_text(json.dumps({"identities": [identity | {"actions": ["Admin"]}]}))
         flags = ports | {
             "dir": folder,
             "ip": "127.0.0.1",
             "ip.bind": "127.0.0.1",
             "master.telemetry": "false",
+            # With no election to wait for, it takes writes at once.
+            "master.peers": "none",
             "master.volumeSizeLimitMB": 1024,
             "volume.max": 1000,
             "volume.minFreeSpace": 0,
             "filer.localSocket": "filer.sock",
             "s3": "true",
-            "s3.config": folder / "s3.json",
+            "s3.ip.bind": "127.0.0.1",
             "s3.localSocket": "s3.sock",
             "s3.port.iceberg": 0,
         }
         command = [program("weed"), "server", *(f"-{name}={value}" for name, value in flags.items())]
-        super().__init__(command, folder / "weed.log", cwd=folder)
+        super().__init__(command, folder / "weed.log", cwd=folder, env={"HOME": str(folder)} | self.environment)
 
     def answers(self):
-        return httpx.get(f"{self.url}/healthz", trust_env=False).is_success
+        # A write that comes before the volume server has reported for duty waits for many seconds.
+        master = httpx.get(f"http://127.0.0.1:{self.ports['master.port']}/dir/status", trust_env=False)
+        return (
+            master.is_success
+            and master.json()["Topology"]["Max"]
+            and httpx.get(f"{self.url}/healthz", trust_env=False).is_success
+        )
+
+    def kill(self):
+        super().kill()
+        for name, port in self.ports.items():
+            Path(f"/tmp/seaweedfs-{name.partition('.')[0]}-grpc-{port}.sock").unlink(missing_ok=True)
 
 
 class Postgres(Backend):

@@ -1,7 +1,6 @@
 """What tests need from the machine. A test skips without it, and in CI a skip is a failure."""
 
 import os
-import shutil
 import uuid
 
 import numpy as np
@@ -12,7 +11,6 @@ from threadpoolctl import threadpool_limits
 
 from dispatcher.services import replanning  # noqa: F401 - loads BLAS, so that it can be limited
 from dispatcher.services.context import Context
-from dispatcher.store.files import Files
 from tests import backends, servers
 from tests.cast import Clock
 
@@ -50,10 +48,8 @@ def postgres_url(postgres_server):
 
 @pytest.fixture
 def redis_url(tmp_path):
-    if not shutil.which("redis-server"):
-        pytest.skip("redis-server is not installed")
-    with servers.redis(tmp_path) as url:
-        yield url
+    with backends.Redis(tmp_path) as server:
+        yield server.url
 
 
 @pytest.fixture(scope="session")
@@ -61,7 +57,6 @@ def s3_server(tmp_path_factory):
     with backends.S3(tmp_path_factory.mktemp("s3")) as server, pytest.MonkeyPatch.context() as patch:
         for name, value in server.environment.items():
             patch.setenv(name, value)
-        Files("s3://earmark", tmp_path_factory.getbasetemp()).prepare()
         yield server
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 import subprocess
 import sys
 import time
@@ -46,13 +45,9 @@ def process(command, ready, **options):
             child.terminate()
 
 
-@contextmanager
-def redis(folder):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", str(folder)]
-    with process(command, "Ready to accept"):
-        yield f"redis://127.0.0.1:{port}/0"
+def client(site):
+    """A client of the API that carries the admin's token."""
+    return httpx.Client(base_url=f"{site}/api/v1", headers=bearer(ADMIN_TOKEN), timeout=120, trust_env=False)
 
 
 @contextmanager
@@ -61,7 +56,7 @@ def earmark(data, **settings):
     env = environment(data=data, admin_token=ADMIN_TOKEN, **settings)
     with process([EARMARK, "serve", "--port", "0"], "serving at", env=env) as (child, output):
         url = re.search(r"http://\S+", output).group()
-        with httpx.Client(base_url=f"{url}/api/v1", headers=bearer(ADMIN_TOKEN), timeout=120, trust_env=False) as api:
+        with client(url) as api:
             api.process, api.site = child, url
             yield api
 

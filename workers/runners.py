@@ -5,14 +5,15 @@ import gc
 import logging
 import platform
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from celery.worker import WorkController, state
 from threadpoolctl import threadpool_limits
 
-from dispatcher.services import replanning, running
+from dispatcher.services import erasing, replanning, running
 from dispatcher.services.context import Context
+from dispatcher.store.outages import is_outage
 from workers import tasks
 
 SWEEP_SECONDS = 2.0
@@ -38,11 +39,15 @@ def started(context: Context, redis_url: str | None, queues: Iterable[str]) -> I
     gc.freeze()
     tasks.connect(context, redis_url)
     stopping = threading.Event()
-    threads = [threading.Thread(target=_sweep, args=(context, stopping), name="sweep", daemon=True)]
-    threads += [
+    # Each has a thread, so that a Redis or an audio store that hangs holds up none of the others.
+    chores = [
+        threading.Thread(target=_repeat, args=(chore, context, stopping), name=chore.__name__, daemon=True)
+        for chore in (running.sweep, running.keep_holds, erasing.erase_overdue)
+    ]
+    runners = [
         threading.Thread(target=_runner(context, redis_url, queue).start, name=queue, daemon=True) for queue in queues
     ]
-    for thread in threads:
+    for thread in (*chores, *runners):
         thread.start()
     try:
         yield
@@ -51,8 +56,9 @@ def started(context: Context, redis_url: str | None, queues: Iterable[str]) -> I
         stopping.set()
         state.should_stop = 0
         # Some libraries abort if the interpreter ends while a thread is inside them.
-        threads[0].join(STOP_SECONDS)
         running.stop(context, STOP_SECONDS)
+        for thread in chores:
+            thread.join(STOP_SECONDS / len(chores))
 
 
 def _runner(context: Context, redis_url: str | None, queue: str) -> WorkController:
@@ -75,10 +81,11 @@ def _runner(context: Context, redis_url: str | None, queue: str) -> WorkControll
     )
 
 
-def _sweep(context: Context, stopping: threading.Event) -> None:
+def _repeat(chore: Callable[[Context], None], context: Context, stopping: threading.Event) -> None:
     while not stopping.is_set():
         try:
-            running.sweep(context)
-        except Exception:
-            log.exception("the sweep failed, and will try again")
+            chore(context)
+        except Exception as error:
+            cause = error.__cause__ or error
+            log.error("%s failed, and will try again: %s", chore.__name__, cause, exc_info=not is_outage(error))
         stopping.wait(SWEEP_SECONDS)

@@ -1,18 +1,19 @@
 """The Celery app. A message only names a job; what is wanted, and whether it is done, is in SQL."""
 
 import logging
-from urllib.parse import urlsplit
+import time
 
 from celery import Celery
 from kombu.exceptions import OperationalError
+from redis import RedisError
 
-from dispatcher.errors import Invalid
 from dispatcher.services import running
 from dispatcher.services.context import Context, JobRef
+from dispatcher.store.outages import is_outage
 from dispatcher.store.tables import JobKind
 
 PLANS, MODELS, SLOW, OUTSIDE = "plans", "models", "slow", "outside"
-QUEUE_OF = {
+QUEUE_OF: dict[str, str] = {
     JobKind.PLAN_WORKER: PLANS,
     JobKind.PLAN_PROJECT: MODELS,
     JobKind.IMPORT: SLOW,
@@ -24,6 +25,7 @@ QUEUE_OF = {
 QUEUES = (PLANS, MODELS, SLOW, OUTSIDE)
 
 BROKER_TIMEOUT_SECONDS = 2
+BROKER_REST_SECONDS = 5
 MEMORY_POLL_SECONDS = 0.004
 
 log = logging.getLogger(__name__)
@@ -52,7 +54,15 @@ def make_app(context: Context, redis_url: str | None) -> Celery:
     app.set_default()
 
     def run(kind: str, key: str) -> None:
-        running.run(context, JobRef(kind, key))
+        facts, started = {"job": kind, "key": key}, time.perf_counter()
+        try:
+            if running.run(context, JobRef(kind, key)):
+                log.info("job done", extra=facts | {"seconds": round(time.perf_counter() - started, 4)})
+        except Exception as error:
+            cause = error.__cause__ or error
+            log.error(
+                "a job failed, and the sweep will try it again: %s", cause, exc_info=not is_outage(error), extra=facts
+            )
 
     for kind, queue in QUEUE_OF.items():
         app.task(name=f"earmark.{kind}", queue=queue, shared=False, lazy=False)(run)
@@ -61,8 +71,6 @@ def make_app(context: Context, redis_url: str | None) -> Celery:
 
 def connect(context: Context, redis_url: str | None) -> None:
     """Have the context's services send a task after each commit that asks for a job."""
-    if redis_url and urlsplit(redis_url).scheme not in ("redis", "rediss", "redis+socket"):
-        raise Invalid("the Redis URL should look like redis://HOST:6379/0")
     app = make_app(context, redis_url)
     try:
         with app.connection_for_write() as connection:
@@ -70,10 +78,17 @@ def connect(context: Context, redis_url: str | None) -> None:
     except OperationalError as error:
         log.warning("cannot reach Redis (%s); jobs will wait until it is back", error)
 
+    resting_until = 0.0
+
     def nudge(job: JobRef) -> None:
+        nonlocal resting_until
+        # A Redis that hangs would otherwise add its timeout to every request that asks for a job.
+        if time.monotonic() < resting_until:
+            return
         try:
             app.tasks[f"earmark.{job.kind}"].delay(*job)
-        except OperationalError as error:
+        except (OperationalError, RedisError) as error:
+            resting_until = time.monotonic() + BROKER_REST_SECONDS
             log.warning("could not queue %s (%s); the sweep will", job.kind, error)
 
     context.nudge = nudge

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from api.cli import demo, files, fix, project, serve, simulate
+from api.cli import demo, files, fix, operate, project, serve, simulate
 from dispatcher.errors import EarmarkError
 
 
@@ -38,7 +38,12 @@ for command in (
     fix.fix,
     serve.serve,
     serve.jobs,
-    serve.add_requester,
+    serve.sweep,
+    operate.add_requester,
+    operate.list_requesters,
+    operate.rotate_token,
+    operate.backup,
+    operate.restore,
     project.project,
     files.plan,
     files.convert,

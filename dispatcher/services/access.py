@@ -5,7 +5,7 @@ import secrets
 from contextlib import suppress
 from typing import TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -54,6 +54,26 @@ def add_requester(context: Context, name: str) -> str:
             session.add(Requester(name=name, token_hash=hashed(token)))
     except IntegrityError:
         raise Conflict(f"there is already a requester called {name!r}", "name") from None
+    return token
+
+
+def requesters(context: Context) -> list[tuple[str, int]]:
+    """Each one's name and number of projects."""
+    admin(context)
+    query = select(Requester.name, func.count(Project.id)).outerjoin(Project).group_by(Requester.name)
+    with context.read() as session:
+        return [(name, projects) for name, projects in session.execute(query.order_by(Requester.name))]
+
+
+def rotate_token(context: Context, name: str) -> str:
+    """Returns the new token. Cookies hold the old one's hash, so they end with it."""
+    admin(context)
+    token = new_token()
+    with context.write() as session:
+        requester = session.scalar(select(Requester).where(Requester.name == name))
+        if requester is None:
+            raise NotFound(f"there is no requester called {name!r}", "name")
+        requester.token_hash = hashed(token)
     return token
 
 

@@ -13,10 +13,11 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import Invalid, NotFound
-from dispatcher.store.database import Database
+from dispatcher.store.database import Database, sqlite_url
 from dispatcher.store.files import Files
 from dispatcher.store.tables import Project
 
+DATABASE_FILE, MEDIA_FOLDER = "earmark.db", "media"
 ASKED_JOBS = "asked_jobs"
 AFTER_COMMIT = "after_commit"
 
@@ -60,8 +61,8 @@ class Context:
         """Open a data folder, creating and migrating what is needed."""
         data = data.resolve()
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        media = Files(media_url or str(data / "media"), data / "scratch")
-        database = Database(database_url or f"sqlite:///{data / 'earmark.db'}", durable=durable)
+        media = Files(media_url or str(data / MEDIA_FOLDER), data / "scratch")
+        database = Database(database_url or sqlite_url(data / DATABASE_FILE), durable=durable)
         try:
             database.migrate()
         except OperationalError as error:

@@ -4,7 +4,7 @@ import logging
 from functools import partial
 
 from sqlalchemy import delete, exists, select, update
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import Unavailable
@@ -20,33 +20,36 @@ log = logging.getLogger(__name__)
 
 def ask(context: Context, session: Session, name: str) -> None:
     """Erase a file or a folder, whose name is never used again, once this transaction has committed."""
-    erasure = Erasure(id=new_id(), name=name, due_at=context.clock() + RETRY_SECONDS)
-    session.add(erasure)
+    erasure = ask_later(context, session, name, RETRY_SECONDS)
     session.info.setdefault(AFTER_COMMIT, []).append(partial(_erase, context, erasure))
 
 
+def ask_later(context: Context, session: Session, name: str, seconds: float) -> Erasure:
+    erasure = Erasure(id=new_id(), name=name, due_at=context.clock() + seconds)
+    session.add(erasure)
+    return erasure
+
+
 def erase_overdue(context: Context) -> None:
+    context.media.clear_scratch()
     now = context.clock()
     with context.read() as session:
         overdue = session.scalars(select(Erasure).where(Erasure.due_at <= now).limit(AT_ONCE)).all()
     if overdue:
         with context.write() as session:
             taken = update(Erasure).where(Erasure.id.in_([erasure.id for erasure in overdue]))
-            session.execute(taken.values(due_at=now + RETRY_SECONDS))
+            session.execute(taken.values(due_at=now + RETRY_SECONDS, overdue=True))
     for erasure in overdue:
-        if not _erase(context, erasure):
-            return
+        _erase(context, erasure)
 
 
-def _erase(context: Context, erasure: Erasure) -> bool:
+def _erase(context: Context, erasure: Erasure) -> None:
     try:
         with context.read() as session:
             if session.scalar(select(exists().where(BackupHold.until > context.clock()))):
-                return False
+                return
         context.media.delete(erasure.name)
         with context.write() as session:
             session.execute(delete(Erasure).where(Erasure.id == erasure.id))
-    except (Unavailable, OperationalError, OSError) as error:
+    except (Unavailable, SQLAlchemyError, OSError) as error:
         log.warning("could not erase %s (%s); the sweep will", erasure.name, error.__cause__ or error)
-        return False
-    return True

@@ -96,6 +96,6 @@ def _rows(session: Session, kind: JobKind, keys: list[str], project_id: str | No
 def _want(session: Session, job: Job, now: float) -> None:
     job.wanted += 1
     if job.due_at is None:
-        job.due_at = now + OVERDUE_SECONDS
+        job.asked_at, job.due_at = now, now + OVERDUE_SECONDS
         # A job that is already pending has had its nudge, and its runner looks again before it stops.
         session.info.setdefault(ASKED_JOBS, []).append(JobRef(job.kind, job.key))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -12,7 +13,10 @@ from dispatcher.errors import NotFound, Unavailable
 from dispatcher.services import erasing
 from dispatcher.services.context import Context
 from dispatcher.store.columns import new_id
+from dispatcher.store.outages import may_have_committed
 from dispatcher.store.tables import Recording
+
+STRAGGLER_SECONDS = 3600
 
 
 @contextmanager
@@ -22,9 +26,11 @@ def stored_upload(context: Context, project_id: str, stream: IO[bytes]) -> Itera
     context.media.put(f"{project_id}/{name}", stream)
     try:
         yield name
-    except BaseException:
-        with suppress(Unavailable):
-            context.media.delete(f"{project_id}/{name}")
+    except BaseException as error:
+        # What is left behind goes with the project.
+        if not may_have_committed(error):
+            with suppress(Unavailable):
+                context.media.delete(f"{project_id}/{name}")
         raise
 
 
@@ -50,15 +56,15 @@ def local_decoded(context: Context, recording: Recording) -> AbstractContextMana
 
 
 def open_decoded(context: Context, recording: Recording) -> IO[bytes]:
-    return context.media.open(_playable(recording))
+    with _present():
+        return context.media.open(_playable(recording))
 
 
 def clip(context: Context, recording: Recording, start: float, end: float) -> bytes:
     """A WAV of a stretch, from one ranged read, with what is withheld silenced."""
-    name = _playable(recording)
-    return clips.cut(
-        lambda first, last: context.media.read(name, first, last), recording.seconds, start, end, recording.withheld
-    )
+    read = partial(context.media.read, _playable(recording))
+    with _present():
+        return clips.cut(read, recording.seconds, start, end, recording.withheld)
 
 
 def discard_recording(context: Context, session: Session, recording: Recording) -> None:
@@ -68,6 +74,8 @@ def discard_recording(context: Context, session: Session, recording: Recording) 
 
 def discard_project(context: Context, session: Session, project_id: str) -> None:
     erasing.ask(context, session, project_id)
+    # An upload or an import that is under way may yet add a file, and die before it can take it back.
+    erasing.ask_later(context, session, project_id, STRAGGLER_SECONDS)
 
 
 def _decoded(recording: Recording) -> str:
@@ -78,3 +86,11 @@ def _playable(recording: Recording) -> str:
     if not recording.has_audio:
         raise NotFound("Earmark has no audio for this recording")
     return _decoded(recording)
+
+
+@contextmanager
+def _present() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise NotFound("this recording's audio is missing from the store") from None

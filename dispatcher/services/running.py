@@ -5,18 +5,26 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from sqlalchemy import select, update
+from prometheus_client import Counter, Histogram
+from sqlalchemy import Update, select, update
 
 from dispatcher.errors import NotFound
-from dispatcher.services import batches, delivering, erasing, importing, materials, milestones, replanning, stints
+from dispatcher.services import batches, delivering, importing, materials, milestones, replanning, stints
 from dispatcher.services.adapting.job import adapt
-from dispatcher.services.context import Context, JobRef
+from dispatcher.services.context import ASKED_JOBS, Context, JobRef
 from dispatcher.services.jobs import OVERDUE_SECONDS, pending_of, wake_due
+from dispatcher.store.outages import is_outage
 from dispatcher.store.tables import Job, JobKind
 
 HOLD_SECONDS = 20
 MAX_ATTEMPTS = 6
 ERRAND_REST_SECONDS = 600
+LONGEST_PATIENCE_SECONDS = 120
+
+BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600)
+RUN_SECONDS = Histogram("earmark_job_run_seconds", "From a job's start to its end", ["kind"], buckets=BUCKETS)
+LATENCY_SECONDS = Histogram("earmark_job_latency_seconds", "From asking to the end", ["kind"], buckets=BUCKETS)
+FAILURES = Counter("earmark_job_failures", "Runs that raised an error", ["kind"])
 
 HANDLERS: dict[str, Callable[[Context, str, int], None]] = {
     JobKind.IMPORT: importing.import_recording,
@@ -42,8 +50,8 @@ def run(context: Context, job: JobRef) -> bool:
     now = context.clock()
     with context.write() as session:
         version = session.scalar(
-            update(Job)
-            .where(Job.kind == job.kind, Job.key == job.key, Job.wanted > Job.done, Job.held_until <= now)
+            _update(job)
+            .where(Job.wanted > Job.done, Job.held_until <= now)
             .values(held_until=now + HOLD_SECONDS, attempts=Job.attempts + 1)
             .returning(Job.wanted)
         )
@@ -52,11 +60,18 @@ def run(context: Context, job: JobRef) -> bool:
     _running_here.add(job)
     try:
         # What the job is about may have been deleted, and then there is nothing left to do.
-        with suppress(NotFound):
+        with RUN_SECONDS.labels(job.kind).time(), suppress(NotFound):
             HANDLERS[job.kind](context, job.key, version)
+    except Exception as error:
+        FAILURES.labels(job.kind).inc()
+        if is_outage(error):
+            # It is no fault of the job's, and giving up would throw away an upload.
+            with context.write() as session:
+                session.execute(_update(job).where(Job.attempts > 0).values(attempts=Job.attempts - 1))
+        raise
     finally:
         _running_here.discard(job)
-    _finish(context, job, version)
+    _finish(context, job, version, now)
     return True
 
 
@@ -80,32 +95,48 @@ def sweep(context: Context) -> None:
     stints.expire_overdue(context)
     milestones.sweep(context)
     wake_due(context)
-    now = context.clock()
+    _queue_overdue(context)
+
+
+def keep_holds(context: Context) -> None:
+    """Show that this process is still at its jobs. Another takes over those that it stops renewing."""
     for job in list(_running_here):
         with context.write() as session:
-            held = update(Job).where(Job.kind == job.kind, Job.key == job.key, Job.held_until > 0)
-            session.execute(held.values(held_until=now + HOLD_SECONDS))
+            held = _update(job).where(Job.held_until > 0)
+            session.execute(held.values(held_until=context.clock() + HOLD_SECONDS))
+
+
+def _queue_overdue(context: Context) -> None:
+    now = context.clock()
+    overdue = select(Job).where(Job.due_at <= now, Job.held_until <= now)
     with context.read() as session:
-        overdue = session.scalars(select(Job).where(Job.due_at <= now, Job.held_until <= now)).all()
-    for row in overdue:
-        job = JobRef(row.kind, row.key)
+        rows = session.scalars(overdue).all()
+    for row in rows:
         if row.attempts >= MAX_ATTEMPTS:
-            _give_up(context, job, row.wanted)
-        elif context.nudge:
-            with context.write() as session:
-                again = update(Job).where(Job.kind == job.kind, Job.key == job.key, Job.due_at.is_not(None))
-                session.execute(again.values(due_at=now + OVERDUE_SECONDS * 2**row.attempts))
-            context.nudge(job)
-    erasing.erase_overdue(context)
+            _give_up(context, JobRef(row.kind, row.key), row.wanted)
+    if rows and context.nudge:
+        with context.write() as session:
+            again = overdue.where(Job.attempts < MAX_ATTEMPTS).with_for_update(skip_locked=True)
+            for row in session.scalars(again).all():
+                # One that has waited long is more likely behind others than lost, and each message takes room.
+                patience = min((now - (row.asked_at or now)) / 4, LONGEST_PATIENCE_SECONDS)
+                row.due_at = now + max(OVERDUE_SECONDS * 2**row.attempts, patience)
+                session.info.setdefault(ASKED_JOBS, []).append(JobRef(row.kind, row.key))
 
 
-def _finish(context: Context, job: JobRef, version: int) -> None:
+def _update(job: JobRef) -> Update:
+    return update(Job).where(Job.kind == job.kind, Job.key == job.key)
+
+
+def _finish(context: Context, job: JobRef, version: int, started_at: float) -> None:
     with context.write() as session:
         row = session.get(Job, job, with_for_update=True)
         if row is None:
             return
+        now = context.clock()
+        LATENCY_SECONDS.labels(job.kind).observe(now - (row.asked_at or started_at))
         row.done, row.attempts, row.held_until = max(row.done, version), 0, 0
-        row.due_at = context.clock() + OVERDUE_SECONDS if row.wanted > row.done else None
+        row.asked_at, row.due_at = (started_at, now + OVERDUE_SECONDS) if row.wanted > row.done else (None, None)
     if row.due_at is not None and context.nudge:
         context.nudge(job)
 
@@ -117,6 +148,6 @@ def _give_up(context: Context, job: JobRef, version: int) -> None:
             ON_GIVING_UP[job.kind](context, job.key)
     with context.write() as session:
         # Nothing else would ask for an errand again, and somebody's pay may hang on it.
-        errand = update(Job).where(Job.kind == job.kind, Job.key == job.key, Job.project_id.is_(None))
+        errand = _update(job).where(Job.project_id.is_(None))
         session.execute(errand.values(wake_at=context.clock() + ERRAND_REST_SECONDS))
-    _finish(context, job, version)
+    _finish(context, job, version, context.clock())

@@ -9,7 +9,7 @@ from pathlib import Path
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import create_engine, event, func, make_url, select
+from sqlalchemy import URL, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session, sessionmaker
 
@@ -18,10 +18,12 @@ from dispatcher.errors import Invalid
 MIGRATIONS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK = 0x4541524D
 BUSY_SECONDS = 30
+# Without these, a server that has vanished from the network holds each thread for many minutes.
+POSTGRES_DEFAULTS = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "20000"}
 
 
 class Database:
-    def __init__(self, url: str, *, durable: bool = True) -> None:
+    def __init__(self, url: str | URL, *, durable: bool = True) -> None:
         """`durable=False` skips the wait for the disk, for data that is thrown away."""
         try:
             parsed = make_url(url)
@@ -32,13 +34,21 @@ class Database:
         self._writer: AbstractContextManager[object] = nullcontext()
         if self.is_sqlite:
             self.engine = create_engine(
-                parsed, pool_size=16, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None}
+                parsed,
+                pool_size=16,
+                hide_parameters=True,
+                connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
             )
             event.listen(self.engine, "connect", self._configure_sqlite)
             # SQLite's own waiting is a sleep and retry; threads of one process queue here instead.
             self._writer = threading.Lock()
         elif parsed.get_backend_name() in ("postgresql", "postgres"):
-            self.engine = create_engine(parsed.set(drivername="postgresql+psycopg"), pool_size=16, pool_pre_ping=True)
+            self.engine = create_engine(
+                parsed.set(drivername="postgresql+psycopg", query=POSTGRES_DEFAULTS | dict(parsed.query)),
+                pool_size=16,
+                pool_pre_ping=True,
+                hide_parameters=True,
+            )
         else:
             raise Invalid(f"the database must be SQLite or PostgreSQL, not {parsed.get_backend_name()}")
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)
@@ -64,6 +74,10 @@ class Database:
             except CommandError as error:
                 raise Invalid(f"the database was written by a newer Earmark ({error})") from None
 
+    def ping(self) -> None:
+        with self.read() as session:
+            session.execute(select(1))
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -71,6 +85,10 @@ class Database:
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA foreign_keys=ON")
         connection.execute(f"PRAGMA synchronous={'FULL' if self._durable else 'OFF'}")
+
+
+def sqlite_url(path: Path) -> URL:
+    return URL.create("sqlite", database=str(path))
 
 
 def alembic_config(session: Session) -> Config:

@@ -12,13 +12,14 @@ from typing import IO
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
-from dispatcher.errors import FULL_DISK, EarmarkError, Invalid, Unavailable
+from dispatcher.errors import EarmarkError, Invalid, Unavailable
 from dispatcher.store.columns import new_id
+from dispatcher.store.outages import is_full_disk
 
 BLOCK_BYTES = 1 << 20
 PART_BYTES = 8 << 20
 PARTIAL = ".partial"
-ABANDONED_SECONDS = 2 * 86_400
+ABANDONED_SECONDS = 86_400
 # By default a store that is down holds a request's thread for minutes.
 OPTIONS = {"s3": {"config_kwargs": {"connect_timeout": 2, "read_timeout": 30, "retries": {"total_max_attempts": 1}}}}
 
@@ -35,19 +36,16 @@ class Files:
             hint = "install earmark[s3]" if protocol == "s3" else str(error)
             raise Invalid(f"cannot keep audio at a {protocol}:// URL: {hint}") from None
         self._is_local = isinstance(self._fs, LocalFileSystem)
-        self._scratch = scratch
-
-    def prepare(self) -> None:
-        """Make the folder or the bucket, if it is missing."""
-        with _reaching():
-            if not self._fs.exists(self._root):
-                self._fs.makedirs(self._root, exist_ok=True)
+        self._scratch, self._has_root = scratch, False
 
     def put(self, name: str, content: IO[bytes]) -> None:
         with _reaching():
             if self._is_local:
                 _write_durably(Path(self._path(name)), content)
                 return
+            if not self._has_root and not self._fs.exists(self._root):
+                self._fs.makedirs(self._root, exist_ok=True)
+            self._has_root = True
             file = self._fs.open(self._path(name), "wb", block_size=PART_BYTES)
             try:
                 shutil.copyfileobj(content, file, BLOCK_BYTES)
@@ -85,20 +83,26 @@ class Files:
 
     def delete(self, name: str) -> None:
         """Remove a file, or a folder with all that is in it. It need not exist."""
-        with _reaching(), suppress(FileNotFoundError):
-            self._fs.rm(self._path(name), recursive=True)
+        with _reaching():
+            with suppress(FileNotFoundError):
+                self._fs.rm(self._path(name), recursive=True)
+            # S3 answers a bulk deletion with success even when it has refused every part of it.
+            if self._fs.find(self._path(name)):
+                raise PermissionError(f"{name} is still there")
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """An empty folder on this machine. It is not in /tmp, which is often small or in memory."""
         self._scratch.mkdir(exist_ok=True)
-        for left in self._scratch.iterdir():
-            # By a process that was killed.
+        with TemporaryDirectory(dir=self._scratch) as folder:
+            yield Path(folder)
+
+    def clear_scratch(self) -> None:
+        """Remove what a process left there when it was killed."""
+        for left in self._scratch.glob("*"):
             with suppress(FileNotFoundError):
                 if left.stat().st_mtime < time.time() - ABANDONED_SECONDS:
                     shutil.rmtree(left, ignore_errors=True)
-        with TemporaryDirectory(dir=self._scratch) as folder:
-            yield Path(folder)
 
     def _path(self, name: str) -> str:
         return f"{self._root.rstrip('/')}/{name}"
@@ -125,6 +129,6 @@ def _reaching() -> Iterator[None]:
     except (FileNotFoundError, EarmarkError):
         raise
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in FULL_DISK:
+        if is_full_disk(error):
             raise
         raise Unavailable("the audio store is not available; try again") from error

@@ -77,7 +77,7 @@ def test_deleting_a_project_leaves_nothing_of_it(owner, context):
             for name, table in Base.metadata.tables.items()
             if session.scalar(select(func.count()).select_from(table))
         }
-    assert used == {"requesters", "secrets"}
+    assert used == {"requesters", "secrets", "erasures"}
     assert not context.media.names()
 
 

@@ -32,6 +32,8 @@ class Job(Base):
     """Starts since it last finished. Counted at the start, so that a job that kills its runner counts too."""
     held_until: Mapped[Figure]
     """No runner may start it before this: another has it, or it is backing off."""
+    asked_at: Mapped[float | None]
+    """Since when it has been pending."""
     due_at: Mapped[float | None] = mapped_column(index=True)
     """When the sweep should queue it again. Null once it is done."""
     wake_at: Mapped[float | None] = mapped_column(index=True)

@@ -2,7 +2,7 @@
 
 from sqlalchemy.orm import Mapped
 
-from dispatcher.store.columns import Id
+from dispatcher.store.columns import Flag, Id
 from dispatcher.store.tables.base import Base
 
 
@@ -13,6 +13,7 @@ class Erasure(Base):
     id: Mapped[Id]
     name: Mapped[str]
     due_at: Mapped[float]
+    overdue: Mapped[Flag]
 
 
 class BackupHold(Base):

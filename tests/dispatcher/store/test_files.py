@@ -10,9 +10,7 @@ CONTENT = bytes(range(256)) * 100
 
 @pytest.fixture
 def files(tmp_path, media_url):
-    files = Files(media_url or str(tmp_path / "media"), tmp_path / "scratch")
-    files.prepare()
-    return files
+    return Files(media_url or str(tmp_path / "media"), tmp_path / "scratch")
 
 
 def test_a_file_is_read_by_range_as_a_stream_or_from_the_local_disk(files, tmp_path):

@@ -1,5 +1,7 @@
 // Calls to the REST interface, by the sign-in cookie and its CSRF token.
 
+const RETRY_MS = 2000;
+
 const csrfToken = document.querySelector("meta[name=csrf-token]").content;
 
 /** Resolves to the reply's JSON, or rejects with an Error that can be shown. A FormData body is an upload. */
@@ -19,15 +21,23 @@ export function call(method, url, body, onProgress) {
   });
 }
 
-export function sendFile(method, url, field, file, onProgress) {
+/** Waits out the rate limit, which a folder of many small files can reach. */
+export async function sendFile(method, url, field, file, onProgress) {
   const form = new FormData();
   form.append(field, file, file.name);
-  return call(method, url, form, onProgress);
+  for (;;) {
+    try {
+      return await call(method, url, form, onProgress);
+    } catch (error) {
+      if (error.cause !== 429) throw error;
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
 }
 
 function refusal({ status, response }) {
   if (status === 401 || response?.message?.includes("CSRF")) {
     return new Error("You have been signed out. Reload the page to go on.");
   }
-  return new Error(response?.message ?? `The server refused this (${status}).`);
+  return new Error(response?.message ?? `The server refused this (${status}).`, { cause: status });
 }

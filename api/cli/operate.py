@@ -1,0 +1,76 @@
+"""An operator's commands: requesters and backups. They work straight on the store, with or without a server."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from api.cli import terminal
+from api.settings import Settings
+
+if TYPE_CHECKING:
+    from dispatcher.services.context import Context
+
+
+@click.command()
+@click.argument("name")
+def add_requester(name: str) -> None:
+    """Add a requester and print their token."""
+    from dispatcher.services import access
+
+    click.echo(access.add_requester(_store(), name))
+
+
+@click.command()
+def list_requesters() -> None:
+    """List the requesters."""
+    from dispatcher.services import access
+
+    terminal.table(["Name", "Projects"], access.requesters(_store()))
+
+
+@click.command()
+@click.argument("name")
+def rotate_token(name: str) -> None:
+    """Print a new token for a requester. The old one stops working, and they are signed out."""
+    from dispatcher.services import access
+
+    settings = Settings.from_environment()
+    if name == access.ADMIN and settings.admin_token:
+        raise click.ClickException("change EARMARK_ADMIN_TOKEN and restart; each start would bring the old token back")
+    click.echo(access.rotate_token(_store(), name))
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--no-audio", is_flag=True, help="Only the database, for audio that is backed up some other way.")
+def backup(folder: Path, no_audio: bool) -> None:
+    """Copy the database and the audio to a new folder. Earmark can go on serving."""
+    from dispatcher.services import backups
+    from dispatcher.services.context import DATABASE_FILE
+
+    settings = Settings.from_environment()
+    # Otherwise a scheduled backup that lacks the settings would make an empty store, and copy that.
+    if not settings.database_url and not (settings.data / DATABASE_FILE).exists():
+        raise click.ClickException(f"there is no store in {settings.data}; set EARMARK_DATA as for the server")
+    context = _store()
+    copied = backups.back_up(context, folder, audio=not no_audio)
+    click.echo(f"Backed up to {folder}. Projects: {copied.projects}. Files: {copied.files}.")
+    if (key := context.outside.key_file) and key.exists():
+        click.echo(f"Keep a copy of {key} somewhere else. It unlocks the Prolific tokens and webhook secrets.")
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def restore(folder: Path) -> None:
+    """Fill an empty store from a backup. Start Earmark only afterwards."""
+    from dispatcher.services import backups
+
+    copied = backups.restore(_store(), folder)
+    click.echo(f"Restored from {folder}. Projects: {copied.projects}. Files: {copied.files}.")
+
+
+def _store() -> "Context":
+    context = Settings.from_environment().open()
+    click.get_current_context().call_on_close(context.database.close)
+    return context

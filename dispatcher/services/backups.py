@@ -1,0 +1,111 @@
+"""Backups. One is laid out like a data folder, whatever the database and the audio store, and fits any of them."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import Session
+
+from dispatcher.errors import Conflict, Invalid
+from dispatcher.services.access import ADMIN
+from dispatcher.services.context import DATABASE_FILE, MEDIA_FOLDER, Context
+from dispatcher.store.copying import replace_rows, snapshot
+from dispatcher.store.database import Database, sqlite_url
+from dispatcher.store.files import Files
+from dispatcher.store.tables import BackupHold, Project, Requester
+
+HOLD_SECONDS = 3600
+
+
+class Copied(NamedTuple):
+    projects: int
+    files: int
+
+
+def back_up(context: Context, folder: Path, audio: bool = True) -> Copied:
+    """Copy the store as it is at one moment, while others go on writing to it."""
+    if folder.exists() and any(folder.iterdir()):
+        raise Conflict(f"{folder} is not empty")
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    unfinished = folder / "unfinished.db"
+    with _erasing_held(context) as renew:
+        with closing(Database(sqlite_url(unfinished))) as copy:
+            copy.migrate()
+            with snapshot(context.database) as source, copy.write() as target:
+                replace_rows(source, target)
+                target.execute(delete(BackupHold))
+                projects = list(target.scalars(select(Project.id)))
+        files = _copy_files(context.media, _files_of(folder), projects, renew) if audio else 0
+    # Last, so that a backup that broke off cannot be taken for a whole one.
+    unfinished.rename(folder / DATABASE_FILE)
+    return Copied(len(projects), files)
+
+
+def restore(context: Context, folder: Path) -> Copied:
+    """Fill an empty store, from a backup of this version or an older one. The rows arrive all together, and last."""
+    if not (folder / DATABASE_FILE).is_file():
+        raise Invalid(f"{folder} is not a finished backup: it has no {DATABASE_FILE}")
+    with context.read() as session:
+        _refuse_if_in_use(session)
+    with context.media.scratch() as scratch:
+        # Migrating must leave the backup as it is. A data folder that was copied may have rows in its log.
+        for path in folder.glob(f"{DATABASE_FILE}*"):
+            shutil.copyfile(path, scratch / path.name)
+        with closing(Database(sqlite_url(scratch / DATABASE_FILE), durable=False)) as copy:
+            try:
+                copy.migrate()
+            except DatabaseError as error:
+                raise Invalid(f"{folder / DATABASE_FILE} cannot be read: {error.orig}") from None
+            with snapshot(copy) as source:
+                projects = list(source.scalars(select(Project.id)))
+                files = _copy_files(_files_of(folder), context.media, projects, lambda: None)
+                with context.write() as target:
+                    _refuse_if_in_use(target)
+                    replace_rows(source, target)
+    return Copied(len(projects), files)
+
+
+def _refuse_if_in_use(session: Session) -> None:
+    if session.scalar(select(Project.id)) or session.scalar(select(Requester.id).where(Requester.id != ADMIN)):
+        raise Conflict("this store is in use; restore into a new data folder or an empty database")
+
+
+def _files_of(folder: Path) -> Files:
+    return Files(str(folder.resolve() / MEDIA_FOLDER), folder)
+
+
+def _copy_files(source: Files, target: Files, projects: list[str], progress: Callable[[], None]) -> int:
+    count = 0
+    for project_id in projects:
+        for name in source.names(project_id):
+            # Only a file that no row names can vanish, such as an upload that is being refused.
+            with suppress(FileNotFoundError), source.local(name) as path, path.open("rb") as file:
+                target.put(name, file)
+                count += 1
+            progress()
+    return count
+
+
+@contextmanager
+def _erasing_held(context: Context) -> Iterator[Callable[[], None]]:
+    """Gives a function that renews the hold. That of a backup which was killed runs out."""
+    with context.write() as session:
+        session.execute(delete(BackupHold).where(BackupHold.until < context.clock()))
+        session.add(hold := BackupHold(until=context.clock() + HOLD_SECONDS))
+
+    def renew() -> None:
+        with context.write() as session:
+            own = update(BackupHold).where(BackupHold.id == hold.id, BackupHold.until > context.clock())
+            if not session.scalar(own.values(until=context.clock() + HOLD_SECONDS).returning(BackupHold.id)):
+                raise Conflict("the backup stalled for an hour, and files may have gone meanwhile; run it again")
+
+    try:
+        yield renew
+    finally:
+        with context.write() as session:
+            session.execute(delete(BackupHold).where(BackupHold.id == hold.id))
