@@ -1,11 +1,12 @@
 """What speaks for and against a guess, as named numbers of about unit size."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Table = dict[str, NDArray[np.float64]]
+Table = dict[str, NDArray[Any]]
 
 
 def table(rows: Sequence[Mapping[str, float]]) -> Table:

@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 def of(scene: Scene, judged: Sequence[Judged], score: NDArray[np.floating]) -> Table:
     """A row per slot. `score` is the error model's own, in log odds."""
     is_word = np.arange(len(score)) % 2
-    found: Table = {"word": is_word * 1.0} | _with_neighbours("score", np.clip(score, -8, 3) / 2 + 2)
+    found = {"word": is_word * 1.0} | _with_neighbours("score", np.clip(score, -8, 3) / 2 + 2)
     if scene.model.language:
         surprise = -scene.model.log_probabilities(scene.text)
         out_of_place = surprise - np.log(10) * (9 - np.maximum([scene.zipf(w) for w in scene.draft.words], 1))
