@@ -152,7 +152,7 @@ def payments(reference: str, format: str) -> None:
         columns = "external_id", "amount", "paid", "owed", "currency"
         terminal.table(("worker", "earned", *columns[2:]), ([row[name] for name in columns] for row in rows), left=(0,))
     elif format == "json":
-        click.echo(json.dumps({"payments": rows}))
+        click.echo(json.dumps(rows))
     else:
         terminal.write_out(pay_sheets.as_csv(rows))
 

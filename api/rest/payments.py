@@ -31,10 +31,6 @@ class BalanceSchema(Schema):
     worker_id = fields.String()
 
 
-class BalancesSchema(Schema):
-    payments = fields.List(fields.Nested(BalanceSchema))
-
-
 class SheetSchema(Schema):
     id = fields.String()
     created_at = fields.Float()
@@ -74,11 +70,11 @@ class EntrySchema(Schema):
 
 @blueprint.get("/projects/<project_id>/payments")
 @blueprint.arguments(FormatSchema, location="query")
-@blueprint.alt_response(200, schema=BalancesSchema, success=True)
+@blueprint.alt_response(200, schema=BalanceSchema(many=True), success=True)
 def balances(query: dict[str, str], project_id: str) -> Any:
     """Get what each worker has earned, been paid and is owed"""
     rows = pay_sheets.rows(current.context(), current.project(project_id))
-    return _download(rows, "payments") if query["format"] == "csv" else {"payments": rows}
+    return _download(rows, "payments") if query["format"] == "csv" else rows
 
 
 @blueprint.post("/projects/<project_id>/pay-sheet")

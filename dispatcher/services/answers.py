@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from dispatcher.errors import Conflict
-from dispatcher.services import claims, drafts, jobs, milestones, pay, reading_answers, time_box
+from dispatcher.services import claims, drafts, extra_time, jobs, milestones, pay, reading_answers, time_box
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.shown import own_segment
@@ -65,6 +65,8 @@ def submit(
         batch.reported_ms += answer.reported_ms
         worker.seen_at = now
         pay.settle(session, project, worker, batch, now)
+        if worker.answers == 1 and not worker.stint_id:
+            extra_time.catch_up(session, project, worker, now)
         if batch.state == BatchState.OPEN:
             batch.expires_at = time_box.expiry_after_answer(batch, now)
         else:

@@ -113,7 +113,9 @@ def _time_box(project: Project, worker: Worker, stint: Stint | None) -> TimeBox 
         box = time_box.stint_box(project, stint.held_ms, stints.left_ms(worker, stint))
         may_come_back = not stint.worked_ms and project.reserved_ms > stint.held_ms
     else:
-        box, may_come_back = time_box.next_box(project), project.reserved_ms > 0
+        # A newcomer's batch leaves room for their time on the instructions, if it can.
+        box = time_box.next_box(project, extra_time.unpaid_ms(worker)) or time_box.next_box(project)
+        may_come_back = project.reserved_ms > 0
     return box or (Wait(RETRY_AFTER_OTHERS_SECONDS) if may_come_back else Done("budget_spent"))
 
 

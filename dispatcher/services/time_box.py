@@ -24,16 +24,17 @@ class TimeBox(NamedTuple):
     longest_segment_seconds: float = float("inf")
 
 
-def next_box(project: Project) -> TimeBox | None:
-    """None when the free budget allows no batch."""
-    free = project.free_ms / 1000
+def next_box(project: Project, aside_ms: int = 0) -> TimeBox | None:
+    """None when the free budget, less what must be left `aside`, allows no batch."""
+    free_ms = project.free_ms - aside_ms
+    free = free_ms / 1000
     if free >= GRACE_SECONDS + SHORTEST_BATCH_SECONDS:
         share = max(SHARE_OF_FREE_BUDGET * free, SHRINKS_TO_SECONDS)
         seconds = int(min(project.batch_seconds, share, free - GRACE_SECONDS))
         return TimeBox(seconds, int(1000 * (seconds + GRACE_SECONDS)))
     if project.reserved_ms or free < max(LEFTOVER_SECONDS, LEFTOVER_SHARE * project.budget_seconds):
         return None
-    return _last_box(project.batch_seconds, project.free_ms)
+    return _last_box(project.batch_seconds, free_ms)
 
 
 def stint_box(project: Project, held_ms: int, left_ms: int) -> TimeBox | None:

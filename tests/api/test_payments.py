@@ -26,7 +26,7 @@ def staffed(owner, name="worker", **settings):
 
 
 def column(owner, path, name):
-    return [row[name] for row in owner("GET", f"{path}/payments").json["payments"]]
+    return [row[name] for row in owner("GET", f"{path}/payments").json]
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_an_amount_has_the_places_of_its_currency(owner, currency, rate, amount)
     path, worker = staffed(owner, currency=currency, hourly_rate=rate)
     for seconds in (0.001, 0.001, 100.998):
         work(worker, seconds)
-    [row] = owner("GET", f"{path}/payments").json["payments"]
+    [row] = owner("GET", f"{path}/payments").json
     assert {"external_id": "worker", "seconds": 101, "amount": amount, "currency": currency}.items() <= row.items()
     assert worker("GET", "/me").json["earnings"]["amount"] == amount
 
@@ -68,12 +68,12 @@ def test_bad_terms_are_named_and_nothing_is_stored(owner, body, field):
 
 def test_the_csv_reads_as_utf_8_in_a_spreadsheet_and_holds_no_formula(owner):
     path, _ = staffed(owner, 'Zoë, "李"')
-    for name in ("=1+1", "@SUM(A1)", "-2"):
+    for name in ("=1+1", "@SUM(A1)", "-2", "a;=1"):
         owner.join(owner("GET", path).json, name)
     content = owner("GET", f"{path}/payments?format=csv").data
     assert content.startswith(b"\xef\xbb\xbfexternal_id,seconds,amount,currency,")
     rows = csv.DictReader(io.StringIO(content.decode("utf-8-sig")))
-    assert {row["external_id"] for row in rows} == {'Zoë, "李"', "'=1+1", "'@SUM(A1)", "'-2"}
+    assert {row["external_id"] for row in rows} == {'Zoë, "李"', "'=1+1", "'@SUM(A1)", "'-2", "a;'=1"}
 
 
 def test_a_sheet_records_once_what_it_lists_and_nothing_that_came_after(owner):

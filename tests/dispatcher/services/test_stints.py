@@ -195,6 +195,16 @@ def test_time_outside_batches_is_capped_and_stays_within_the_budget(context):
     assert fresh(context, project).outcome == "budget_spent"
 
 
+def test_the_last_of_a_budget_leaves_room_for_a_newcomers_reading(context):
+    worker = joined(context, ready_project(context, budget=100))
+    extra_time.report(context, worker, instructions=30)
+    work_batch(context, worker, lambda _: 500)
+    assert [(entry.kind, entry.seconds) for entry in payments.ledger(context, worker.project_id).items] == [
+        ("work", 70),
+        ("instructions", 30),
+    ]
+
+
 def test_reading_counts_towards_a_stint_but_cannot_fill_it(context):
     worker = arrive(context, on_platform(context))
     extra_time.report(context, worker, instructions=300)
