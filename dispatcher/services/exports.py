@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -25,6 +26,8 @@ PROJECT_FILES = {CHANGES: "changes.csv", MANIFEST: "manifest.jsonl"}
 CHANGE_COLUMNS = ("recording", "start", "end", "draft", "text", "source", "worker", "status", "time")
 LONGEST_PHRASE_WORDS = 60
 LONGEST_STEM_BYTES = 200
+# Where the list separator is a semicolon, a spreadsheet starts a new cell at each one.
+FORMULA_START = re.compile(r'^(?=\s*[-=+@])|(?<=[;\t])(?="*[-=+@])')
 
 File = tuple[str, Callable[[], str]]
 """A name, and how to make the content."""
@@ -78,7 +81,7 @@ def spreadsheet(rows: Iterable[Sequence[object]]) -> str:
 
 
 def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell
 
 
 def _distinct_stems(every: Sequence[Recording]) -> Iterator[str]:
