@@ -25,6 +25,12 @@ def ctm(name="talk", words=600, seed=0):
     return "".join(f"{name} A {start[i]:.2f} 0.30 w{i} {confidence[i]:.2f}\n" for i in range(words)).encode()
 
 
+def spoken(text, name="talk", doubted=()):
+    """A CTM of a text."""
+    words = enumerate(text.split())
+    return "".join(f"{name} A {0.4 * i:.1f} 0.3 {w} {0.3 if w in doubted else 0.99}\n" for i, w in words).encode()
+
+
 def upload(name, content):
     return recordings.Upload(name, io.BytesIO(content))
 

@@ -8,6 +8,7 @@ from flask_smorest import Api
 from api.rest import (
     crowd,
     events,
+    further_drafts,
     materials,
     me,
     payments,
@@ -39,6 +40,7 @@ def register(app: Flask) -> None:
         projects.blueprint,
         recordings.blueprint,
         materials.blueprint,
+        further_drafts.blueprint,
         transcripts.blueprint,
         crowd.blueprint,
         recruiting.blueprint,

@@ -1,8 +1,8 @@
 """Other recognisers' drafts of a recording."""
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
-from dispatcher.adaptation.voting import Ballot
+from dispatcher.adaptation.voting import SAME_DRAFT, Ballot
 from dispatcher.errors import Conflict, Invalid, NotFound, TooLarge
 from dispatcher.services import drafts, jobs
 from dispatcher.services.access import existing
@@ -13,6 +13,8 @@ from dispatcher.transcripts import codec, reading
 from dispatcher.transcripts.transcript import Transcript
 
 MOST_DRAFTS = 8
+STRANGER_BELOW = 0.3
+"""Drafts of different recordings share their common words by chance, but far fewer than this."""
 
 
 def add(context: Context, recording: Recording, file: Upload) -> FurtherDraft:
@@ -39,11 +41,20 @@ def add_transcript(context: Context, recording: Recording, other: Transcript, na
         if project.state == ProjectState.CLOSED:
             raise Conflict("the project is closed")
         existing(session, Recording, recording.id)
-        if (session.scalar(select(func.count()).where(FurtherDraft.recording_id == recording.id)) or 0) >= MOST_DRAFTS:
+        earlier = select(FurtherDraft).where(FurtherDraft.recording_id == recording.id)
+        if same := session.scalar(earlier.where(FurtherDraft.packed == added.packed)):
+            return same
+        if len(session.scalars(earlier).all()) >= MOST_DRAFTS:
             raise TooLarge(f"a recording may have {MOST_DRAFTS} further drafts", "draft")
         session.add(added)
         jobs.replan_project(session, project, context.clock())
     return added
+
+
+def warning(draft: FurtherDraft) -> str | None:
+    if draft.agreement < STRANGER_BELOW:
+        return "It has little in common with the first draft, and looks like another recording's or only a part."
+    return "It has the same words as the first draft, so it has no vote." if draft.agreement >= SAME_DRAFT else None
 
 
 def listing(context: Context, recording: Recording) -> list[FurtherDraft]:

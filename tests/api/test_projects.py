@@ -95,6 +95,7 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
         "worker_id": worker("GET", "/me").json["worker_id"],
         "webhook_id": owner("POST", "/webhooks", json={"url": "https://hooks.test/"}).json["webhook"]["id"],
         "delivery_id": "any",
+        "draft_id": "any",
         "batch_id": batch["id"],
         "segment_id": batch["segments"][0]["id"],
         "change_id": owner("POST", f"/recordings/{recording['id']}/changes", json=edit).json["id"],
