@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from platformdirs import user_data_path
 
+from dispatcher.adaptation.tools import RECOGNISER_MODEL, Tools
 from dispatcher.errors import Invalid
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
-RECOGNISER_MODEL = "large-v3-turbo"
 PROLIFIC_URL = "https://api.prolific.com/api/v1"
 SHORTEST_SECRET_KEY = 32
 
@@ -28,8 +28,7 @@ class Settings:
     redis_url: str | None = None
     media_url: str | None = None
     public_url: str | None = None
-    ocr_languages: str = "eng"
-    recogniser_model: str | None = None
+    tools: Tools = field(default_factory=Tools)
     secret_key: str | None = field(default=None, repr=False)
     webhook_networks: tuple[IPv4Network | IPv6Network, ...] = ()
     prolific_url: str | None = None
@@ -50,8 +49,11 @@ class Settings:
             redis_url=_redis_url(setting("REDIS_URL")),
             media_url=setting("MEDIA_URL"),
             public_url=(setting("PUBLIC_URL") or "").rstrip("/") or None,
-            ocr_languages="+".join((setting("OCR_LANGUAGES") or "eng").replace(",", " ").split()),
-            recogniser_model=_recogniser_model(setting("RECOGNISER_MODEL") or RECOGNISER_MODEL),
+            tools=Tools(
+                ocr_languages="+".join((setting("OCR_LANGUAGES") or "eng").replace(",", " ").split()),
+                recogniser_model=_recogniser_model(setting("RECOGNISER_MODEL") or RECOGNISER_MODEL),
+                recogniser_device=(setting("RECOGNISER_DEVICE") or "cpu").lower(),
+            ),
             secret_key=_secret_key(setting("SECRET_KEY")),
             webhook_networks=_networks(setting("WEBHOOK_NETWORKS") or ""),
             prolific_url=_prolific_url(setting("PROLIFIC_URL") or PROLIFIC_URL),
@@ -69,7 +71,7 @@ class Settings:
         context.outside.secret_key = self.secret_key
         context.outside.allowed_networks = self.webhook_networks
         context.outside.prolific_url = self.prolific_url
-        context.ocr_languages, context.recogniser_model = self.ocr_languages, self.recogniser_model
+        context.tools = self.tools
         return context
 
 

@@ -16,8 +16,8 @@ ADMIN_TOKEN = "a-token-for-tests"
 
 
 def environment(**settings):
-    """This process's environment with only the given EARMARK_ settings. Prolific is off unless given."""
-    settings = {"prolific_url": "off"} | settings
+    """This process's environment with only the given EARMARK_ settings. Prolific and the recogniser are off."""
+    settings = {"prolific_url": "off", "recogniser_model": "off"} | settings
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("EARMARK_")}
     return inherited | {f"EARMARK_{name.upper()}": str(value) for name, value in settings.items() if value}
 

@@ -31,6 +31,7 @@ def started(context: Context, redis_url: str | None, queues: Iterable[str]) -> I
         # By default each thread keeps the memory that it has freed, which on a large archive adds 200 MB.
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     queues = list(queues)
+    queues += [tasks.SLOW_LISTENING] * (tasks.SLOW in queues)
     if queues:
         replanning.warm_up()
         # On matrices this small, BLAS threads only fight the web server for cores.

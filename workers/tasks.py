@@ -13,11 +13,14 @@ from dispatcher.store.outages import is_outage
 from dispatcher.store.tables import JobKind
 
 PLANS, MODELS, SLOW, OUTSIDE = "plans", "models", "slow", "outside"
+# The slow queue has a second lane, so that hours of recognition never stand in front of an import.
+SLOW_LISTENING = "slow.listening"
 QUEUE_OF: dict[str, str] = {
     JobKind.PLAN_WORKER: PLANS,
     JobKind.PLAN_PROJECT: MODELS,
     JobKind.IMPORT: SLOW,
     JobKind.ADAPT: SLOW,
+    JobKind.LISTEN: SLOW_LISTENING,
     JobKind.READ_SCANS: SLOW,
     JobKind.DELIVER: OUTSIDE,
     JobKind.FOLLOW_STUDY: OUTSIDE,

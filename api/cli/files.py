@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from api.cli import terminal
+from dispatcher.adaptation.materials import MATERIAL_SUFFIXES
 from dispatcher.audio import AUDIO_SUFFIXES
 
 if TYPE_CHECKING:
@@ -18,6 +19,12 @@ DRAFT_SUFFIXES = (".json", ".jsonl", ".ctm", ".vtt", ".srt")
 TRANSCRIPT_FORMATS = ("json", "txt", "srt", "vtt", "ctm")
 
 reflow_option = click.option("--reflow", is_flag=True, help="Make new subtitle cues even if the draft has its own.")
+materials_option = click.option(
+    "--materials",
+    multiple=True,
+    type=terminal.FILE_OR_FOLDER,
+    help="Slides, notes or a glossary, or a folder of them. Repeatable.",
+)
 
 
 def read_drafts(path: Path) -> list["Transcript"]:
@@ -35,11 +42,7 @@ def find_files(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
         if not path.is_dir():
             (audio if path.suffix.lower() in AUDIO_SUFFIXES else drafts).append(path)
             continue
-        inside = sorted(
-            file
-            for file in path.rglob("*")
-            if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
-        )
+        inside = _visible_files(path)
         audio += [file for file in inside if file.suffix.lower() in AUDIO_SUFFIXES]
         best = {
             file.with_suffix(""): file
@@ -49,6 +52,25 @@ def find_files(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
         }
         drafts += sorted(best.values())
     return list(dict.fromkeys(drafts)), list(dict.fromkeys(audio))
+
+
+def find_materials(paths: Iterable[Path]) -> list[Path]:
+    found: list[Path] = []
+    for path in paths:
+        inside = [file for file in _visible_files(path) if file.suffix.lower() in MATERIAL_SUFFIXES]
+        if path.is_dir() and not inside:
+            raise click.ClickException(f"found no materials in {path} ({', '.join(MATERIAL_SUFFIXES)})")
+        found += inside or [path]
+    return found
+
+
+def _visible_files(folder: Path) -> list[Path]:
+    """Office keeps a lock file such as ~$slides.pptx beside a document that is open."""
+    return sorted(
+        file
+        for file in folder.rglob("*")
+        if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+    )
 
 
 @click.command()

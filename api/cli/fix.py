@@ -32,19 +32,29 @@ SAVE_EVERY_SECONDS = 2.0
     type=terminal.DURATION,
     help="All the time to spend, such as 1h or 20m, with earlier runs included. Needed the first time.",
 )
+@files.materials_option
 @click.option("--port", type=PORT, help="[default: the same as last time, or any free one]")
 @click.option("--browser/--no-browser", default=True, help="Open the editor in a browser.")
-def fix(audio: Path, draft: Path | None, budget: float | None, port: int | None, browser: bool) -> None:
+def fix(
+    audio: Path, draft: Path | None, budget: float | None, materials: tuple[Path, ...], port: int | None, browser: bool
+) -> None:
     """Correct your own recording in the editor, and save the result beside it.
 
-    Without DRAFT, it is looked for beside AUDIO by name. Ctrl-C stops, and the same command carries on.
+    Without DRAFT, it is looked for beside AUDIO by name, and failing that AUDIO is transcribed.
+    Ctrl-C stops, and the same command carries on.
     """
     from dispatcher.services import alone
+    from dispatcher.services import materials as stored
 
     draft = draft or find_draft(audio)
-    transcript = transcript_of(audio, draft)
-    click.echo(f"Preparing {audio.name} with the draft {draft.name}.", err=True)
-    sitting = alone.begin(Settings.from_environment().data / "fix", audio, draft, transcript, budget)
+    transcript = transcript_of(audio, draft) if draft else None
+    click.echo(
+        f"Preparing {audio.name}{f' with the draft {draft.name}' if draft else ', which has no draft'}.", err=True
+    )
+    settings, given = Settings.from_environment(), files.find_materials(materials)
+    with terminal.reporting() as report:
+        sitting = alone.begin(settings.data / "fix", audio, draft, transcript, budget, settings.tools, given, report)
+    terminal.notes([sitting.recording], stored.every(sitting.context, sitting.project.id))
     if sitting.files_changed:
         click.echo("The audio or the draft has changed since the last run, so this starts afresh.")
     if sitting.resumed:
@@ -59,7 +69,7 @@ def fix(audio: Path, draft: Path | None, budget: float | None, port: int | None,
         click.echo("The budget has no room for more. To go on, give a larger --budget.")
 
 
-def find_draft(audio: Path) -> Path:
+def find_draft(audio: Path) -> Path | None:
     """talk.json for talk.mp3, or else one with more suffixes, such as talk.mp3.json or talk.en.vtt."""
     from dispatcher.services.alone import CORRECTED
 
@@ -79,10 +89,7 @@ def find_draft(audio: Path) -> Path:
                 raise Invalid(f"{names} could each be the draft; give one as DRAFT")
             if found:
                 return found[0]
-    raise Invalid(
-        f"found no draft beside {audio.name} ({audio.stem}{', '.join(files.DRAFT_SUFFIXES)}); "
-        "run a speech recogniser on it first, or give the file as DRAFT"
-    )
+    return None
 
 
 def transcript_of(audio: Path, draft: Path) -> "Transcript":

@@ -1,12 +1,17 @@
 """What the commands share: budgets as people write them, progress bars, tables and safe printing."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 import pytimeparse2
+
+if TYPE_CHECKING:
+    from dispatcher.store.tables import Material, Recording
 
 Item = TypeVar("Item")
 
@@ -43,6 +48,44 @@ def progress(items: Sequence[Item], label: str) -> Iterable[Item]:
     from rich.progress import track
 
     return track(items, label, console=Console(stderr=True), transient=True)
+
+
+@contextmanager
+def reporting() -> Iterator[Callable[[str, float | None], None]]:
+    """Shows what slow jobs are doing on standard error: a bar if a person is watching, or else a line per tenth."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    said = set()
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        tasks: dict[str, Any] = {}
+
+        def report(doing: str, share: float | None) -> None:
+            if doing not in tasks:
+                for task in tasks.values():
+                    bar.remove_task(task)
+                tasks.clear()
+                tasks[doing] = bar.add_task(escape(doing), total=None if share is None else 1)
+            bar.update(tasks[doing], completed=share)
+            if bar.disable and share is not None and (line := f"{doing}: {int(10 * share) * 10}%") not in said:
+                said.add(line)
+                click.echo(line, err=True)
+
+        yield report
+
+
+def notes(recordings: Iterable["Recording"], materials: Iterable["Material"]) -> None:
+    """What was left undone for some files. Those with the same cause share a line."""
+    names: dict[str | None, list[str]] = defaultdict(list)
+    for name, cause in (
+        *((row.name, row.listening_failure) for row in recordings),
+        *((row.name, row.failure) for row in materials),
+    ):
+        names[cause] += [name]
+    for cause, (first, *others) in names.items():
+        if cause:
+            click.echo(f"Note: {first}{f' and {len(others)} more' if others else ''}: {cause}", err=True)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> None:

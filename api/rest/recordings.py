@@ -4,14 +4,14 @@ from typing import Any
 
 from flask import Response, request
 from flask_smorest.fields import Upload
-from marshmallow import Schema, ValidationError, fields, pre_load, validate
+from marshmallow import Schema, ValidationError, fields, pre_load, validate, validates_schema
 
 from api import current
 from api.rest.fields import Name, PagingSchema, about, guarded, number, page_schema
 from api.rest.uploads import MAX_UPLOAD_BYTES, ranged, upload, uploader
-from dispatcher.services import media, recordings
+from dispatcher.services import listening, media, recordings
 from dispatcher.services.paging import Page
-from dispatcher.store.tables import Recording, RecordingState
+from dispatcher.store.tables import Listening, Recording, RecordingState
 
 MAX_WITHHELD_RANGES = 1000
 
@@ -42,6 +42,13 @@ class RecordingSchema(RecordingChangeSchema):
     words = fields.Integer()
     seconds = fields.Float()
     has_audio = fields.Boolean()
+    listening = fields.String(
+        allow_none=True,
+        validate=validate.OneOf([*(task.value for task in Listening), None]),
+        metadata=about("What the recogniser has yet to finish."),
+    )
+    progress = fields.Float(attribute="listened", metadata=about("The share of that which is done."))
+    listening_failure = fields.String(allow_none=True, metadata=about("What the recogniser left undone, and why."))
 
 
 class AddedSchema(Schema):
@@ -49,7 +56,7 @@ class AddedSchema(Schema):
 
 
 class NewFilesSchema(Schema):
-    draft = Upload(required=True)
+    draft = Upload(metadata=about("Without one, the audio is transcribed."))
     audio = Upload()
     name = Name(recordings.MAX_NAME_LENGTH, metadata=about("Overrides the draft's own."))
 
@@ -57,6 +64,11 @@ class NewFilesSchema(Schema):
     def with_name(self, files: Any, **_: Any) -> dict[str, Any]:
         """One schema has both the files and the form's field, so that OpenAPI shows them as one body."""
         return {**files, "name": name} if (name := request.form.get("name")) else dict(files)
+
+    @validates_schema
+    def has_a_file(self, files: dict[str, Any], **_: Any) -> None:
+        if "draft" not in files and not files.get("audio"):
+            raise ValidationError("Send a draft, audio or both.", "draft")
 
 
 class AudioSchema(Schema):
@@ -67,17 +79,19 @@ class AudioSchema(Schema):
 @blueprint.arguments(NewFilesSchema, location="files")
 @blueprint.response(201, AddedSchema)
 def add(files: dict[str, Any], project_id: str) -> dict[str, list[Recording]]:
-    """Add a draft, with or without its audio"""
-    project, draft = current.project(project_id), upload(files["draft"], "draft")
+    """Add a draft, audio or both"""
+    context, project, name = current.context(), current.project(project_id), files.get("name")
     audio = upload(files["audio"], "audio") if files.get("audio") else None
-    return {"recordings": recordings.add(current.context(), project.id, draft, audio, files.get("name"))}
+    if audio and not files.get("draft"):
+        return {"recordings": [recordings.pair_audio(context, project.id, audio, name)]}
+    return {"recordings": recordings.add(context, project.id, upload(files["draft"], "draft"), audio, name)}
 
 
 @blueprint.post("/projects/<project_id>/audio")
 @blueprint.arguments(AudioSchema, location="files")
 @blueprint.response(200, RecordingSchema)
 def pair_audio(files: dict[str, Any], project_id: str) -> Recording:
-    """Add audio to the recording that is named like the file"""
+    """Add audio to the recording that is named like the file, or else have it transcribed"""
     return recordings.pair_audio(current.context(), current.project(project_id).id, upload(files["audio"], "audio"))
 
 
@@ -117,6 +131,13 @@ def delete(recording_id: str) -> None:
 def attach_audio(files: dict[str, Any], recording_id: str) -> Recording:
     """Add audio to a recording that has none"""
     return recordings.attach_audio(current.context(), current.recording(recording_id), upload(files["audio"], "audio"))
+
+
+@blueprint.post("/recordings/<recording_id>/listen")
+@blueprint.response(200, RecordingSchema)
+def listen(recording_id: str) -> Recording:
+    """Ask the recogniser for what it left undone"""
+    return listening.try_again(current.context(), current.recording(recording_id))
 
 
 @blueprint.get("/recordings/<recording_id>/audio")

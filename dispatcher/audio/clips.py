@@ -31,10 +31,8 @@ def cut(
 
     `read` gives a range of the file's bytes, and is called once.
     """
-    length = round(duration * SAMPLE_RATE)
-    first = round(_clamp(start * SAMPLE_RATE, 0, length))
-    last = round(_clamp(end * SAMPLE_RATE, first, length))
-    samples = np.frombuffer(read(HEADER_BYTES + 2 * first, HEADER_BYTES + 2 * last), "<i2").astype(np.int16)
+    first, samples = samples_between(read, duration, start, end)
+    last = first + len(samples)
 
     for since, until in silenced:
         # Rounded outwards, so that no part of a withheld range is heard.
@@ -47,6 +45,16 @@ def cut(
         writer.setparams((1, 2, SAMPLE_RATE, len(samples), "NONE", ""))
         writer.writeframes(samples.tobytes())
     return clip.getvalue()
+
+
+def samples_between(
+    read: Callable[[int, int], bytes], duration: float, start: float, end: float
+) -> tuple[int, NDArray[np.int16]]:
+    """The number of the first sample, and the samples."""
+    length = round(duration * SAMPLE_RATE)
+    first = round(_clamp(start * SAMPLE_RATE, 0, length))
+    last = round(_clamp(end * SAMPLE_RATE, first, length))
+    return first, np.frombuffer(read(HEADER_BYTES + 2 * first, HEADER_BYTES + 2 * last), "<i2").astype(np.int16)
 
 
 def padded(word_start: NDArray, word_end: NDArray, start: float, end: float, duration: float) -> tuple[float, float]:

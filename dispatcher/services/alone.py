@@ -3,15 +3,27 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import count
 from pathlib import Path
 
+from dispatcher.adaptation.tools import Tools
 from dispatcher.errors import Invalid
-from dispatcher.services import access, batches, crowd, exports, projects, recordings, running, time_box
+from dispatcher.services import (
+    access,
+    awaiting,
+    batches,
+    crowd,
+    exports,
+    listening,
+    materials,
+    projects,
+    recordings,
+    time_box,
+)
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Project
+from dispatcher.store.tables import Project, Recording
 from dispatcher.transcripts.transcript import Transcript
 
 FORMATS = ("txt", "srt", "vtt", "json")
@@ -22,7 +34,7 @@ WRITTEN = "written.sha256"
 
 @dataclass(frozen=True)
 class Notes:
-    """What the store does not keep. They are written last, so a folder that has them is complete."""
+    """What the store does not keep. They are written last, so a folder that has them can be resumed."""
 
     audio: str
     link_code: str
@@ -34,7 +46,7 @@ class Sitting:
     context: Context
     folder: Path
     audio: Path
-    draft: Path
+    draft: Path | None
     notes: Notes
     resumed: bool
     files_changed: bool = False
@@ -45,33 +57,50 @@ class Sitting:
         return crowd.behind_link(self.context, self.notes.link_code)[0]
 
     @property
+    def recording(self) -> Recording:
+        return next(recordings.every(self.context, self.project.id))
+
+    @property
     def has_time_left(self) -> bool:
         project = self.project
         return bool(project.reserved_ms or time_box.next_box(project))
 
 
-def begin(home: Path, audio: Path, draft: Path, transcript: Transcript, budget_seconds: float | None) -> Sitting:
-    """Resume the work on these very files, or start it. The budget includes time that is already spent."""
-    folder = home / _digest((_file_digest(audio) + _file_digest(draft)).encode())[:24]
+def begin(
+    home: Path,
+    audio: Path,
+    draft: Path | None,
+    transcript: Transcript | None,
+    budget_seconds: float | None,
+    tools: Tools | None = None,
+    material_paths: Sequence[Path] = (),
+    report: awaiting.Report = lambda *_: None,
+) -> Sitting:
+    """Resume the work on these very files, or start it. The budget includes time that is already spent.
+
+    With no draft the audio is transcribed. Materials, if any are given, take the place of the last run's.
+    """
+    folder = home / _digest("".join(_file_digest(path) for path in (audio, draft) if path).encode())[:24]
+    tools = tools or Tools()
     if (folder / NOTES).exists():
         sitting = Sitting(Context.open(folder), folder, audio, draft, _read_notes(folder), resumed=True)
         _set_budget(sitting, budget_seconds)
-        return sitting
-    if budget_seconds is None:
+    elif not draft and tools.no_recogniser:
+        raise Invalid(f"found no draft beside {audio.name}, and none can be made: {tools.no_recogniser}", "draft")
+    elif budget_seconds is None:
         raise Invalid("say how long you want to work, such as --budget 1h", "budget")
-
-    place = str(audio.absolute())
-    files_changed = any(_read_notes(path.parent).audio == place for path in home.glob(f"*/{NOTES}"))
-    shutil.rmtree(folder, ignore_errors=True)
-    context = Context.open(folder)
+    else:
+        sitting = _start(folder, audio, draft, transcript, budget_seconds, tools)
+    sitting.context.tools = tools
     try:
-        notes = Notes(place, _set_up(context, audio, transcript, budget_seconds))
-    except BaseException:
-        context.database.close()
-        shutil.rmtree(folder, ignore_errors=True)
+        _prepare(sitting, material_paths, report)
+    except Invalid:
+        holds_no_work = not sitting.resumed or sitting.recording.failure
+        sitting.context.database.close()
+        if holds_no_work:
+            shutil.rmtree(folder, ignore_errors=True)
         raise
-    _write_notes(folder, notes)
-    return Sitting(context, folder, audio, draft, notes, resumed=False, files_changed=files_changed)
+    return sitting
 
 
 def remember_port(sitting: Sitting, port: int) -> None:
@@ -87,7 +116,8 @@ def save(sitting: Sitting) -> list[Path]:
     def replaceable(path: Path) -> bool:
         if not path.exists():
             return True
-        return path.is_file() and not path.samefile(sitting.draft) and _entry(path, path.read_bytes()) in written
+        is_draft = sitting.draft and path.samefile(sitting.draft)
+        return path.is_file() and not is_draft and _entry(path, path.read_bytes()) in written
 
     files = exports.of_project(sitting.context, sitting.project.id, FORMATS)
     contents = [content().encode() for _, content in files]
@@ -102,8 +132,14 @@ def save(sitting: Sitting) -> list[Path]:
     return paths
 
 
-def _set_up(context: Context, audio: Path, transcript: Transcript, budget_seconds: float) -> str:
-    """Gives the code of the link to the editor."""
+def _start(
+    folder: Path, audio: Path, draft: Path | None, transcript: Transcript | None, budget_seconds: float, tools: Tools
+) -> Sitting:
+    place = str(audio.absolute())
+    files_changed = any(_read_notes(path.parent).audio == place for path in folder.parent.glob(f"*/{NOTES}"))
+    shutil.rmtree(folder, ignore_errors=True)
+    context = Context.open(folder)
+    context.tools = tools
     project = projects.create(
         context,
         access.admin(context),
@@ -115,12 +151,28 @@ def _set_up(context: Context, audio: Path, transcript: Transcript, budget_second
         hourly_rate="0.00",
     )
     with audio.open("rb") as stream:
-        recordings.add_transcripts(context, project.id, [transcript], recordings.Upload(audio.name, stream))
-    running.run_pending(context, project.id)
-    [recording] = recordings.every(context, project.id)
-    if recording.failure:
-        raise Invalid(recording.failure, "audio")
-    return crowd.invite(context, project.id, "you")[1]
+        if transcript:
+            recordings.add_transcripts(context, project.id, [transcript], recordings.Upload(audio.name, stream))
+        else:
+            recordings.pair_audio(context, project.id, recordings.Upload(audio.name, stream))
+    notes = Notes(place, crowd.invite(context, project.id, "you")[1])
+    _write_notes(folder, notes)
+    return Sitting(context, folder, audio, draft, notes, resumed=False, files_changed=files_changed)
+
+
+def _prepare(sitting: Sitting, material_paths: Sequence[Path], report: awaiting.Report) -> None:
+    """If this is cut short, the next run carries on from there."""
+    context, project_id = sitting.context, sitting.project.id
+    if sitting.recording.listening_failure and not context.tools.no_recogniser:
+        listening.try_again(context, sitting.recording)
+    if material_paths:
+        given = {materials.add_file(context, project_id, path).id for path in material_paths}
+        for earlier in materials.every(context, project_id):
+            if earlier.id not in given:
+                materials.delete(context, earlier)
+    awaiting.run_slow_jobs(context, project_id, report)
+    if failure := sitting.recording.failure:
+        raise Invalid(failure, "audio")
 
 
 def _set_budget(sitting: Sitting, budget_seconds: float | None) -> None:
@@ -132,7 +184,6 @@ def _set_budget(sitting: Sitting, budget_seconds: float | None) -> None:
         offer = batches.lease(context, worker)
         if isinstance(offer, batches.Work):
             batches.give_back(context, worker, offer.batch.id)
-    running.run_pending(context, project.id)
 
 
 def _namings(audio: Path) -> Iterator[list[Path]]:

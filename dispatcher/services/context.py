@@ -12,6 +12,7 @@ import numpy as np
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
+from dispatcher.adaptation.tools import Tools
 from dispatcher.errors import Invalid, NotFound
 from dispatcher.store.database import Database, sqlite_url
 from dispatcher.store.files import Files
@@ -49,9 +50,7 @@ class Context:
     nudge: Callable[[JobRef], None] | None = None
     """Told of each job once its row is committed. Without it, the caller runs the rows inline."""
     stopping: bool = False
-    ocr_languages: str = "eng"
-    recogniser_model: str | None = None
-    """A hub name or a folder. None switches the recogniser off."""
+    tools: Tools = field(default_factory=Tools)
     outside: Outside = field(default_factory=Outside)
 
     @classmethod

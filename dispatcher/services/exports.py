@@ -42,7 +42,7 @@ def of_recording(context: Context, recording: Recording, format: str, draft: boo
 
 def of_project(context: Context, project_id: str, formats: Sequence[str], reflow: bool = False) -> list[File]:
     """A file per recording and transcript format, and one each for the changes and the manifest."""
-    every = list(recordings.every(context, project_id))
+    every = [recording for recording in recordings.every(context, project_id) if recording.has_draft]
     formats = list(dict.fromkeys(formats))
     # One recording's formats follow each other, so its transcript is derived once.
     transcript = lru_cache(1)(partial(corrections.transcript, context))

@@ -1,28 +1,25 @@
-"""The import job: decode a recording's audio, then open it for planning."""
+"""The import job: decode a recording's audio, then open it for planning, or have it transcribed."""
 
 from sqlalchemy import update
 
 from dispatcher.audio.decoding import decode
 from dispatcher.audio.voicing import voiced_frames
 from dispatcher.errors import Invalid, NotFound
-from dispatcher.services import drafts, events, jobs, media
+from dispatcher.services import drafts, events, jobs, listening, media
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Draft, Recording, RecordingState
 from dispatcher.transcripts import vocabulary
-
-# Recognisers put their last words a little past the end of the audio.
-OVERRUN_SECONDS = 2.0
-OVERRUN_SHARE = 0.01
+from dispatcher.transcripts.transcript import Transcript
 
 
 def import_recording(context: Context, recording_id: str, _version: int) -> None:
     with context.read() as session:
         recording = existing(session, Recording, recording_id)
-        draft = drafts.load(session, recording_id)
-    last_word_at, recording.language = float(draft.audible_start.max()), vocabulary.language_of(draft)
+        draft = drafts.load(session, recording_id) if recording.has_draft else None
+    recording.language = vocabulary.language_of(draft) if draft else None
     if not recording.upload:
-        _settle(context, recording)
+        _settle(context, recording, draft)
         return
     with (
         media.local_upload(context, recording.project_id, recording.upload) as source,
@@ -31,13 +28,13 @@ def import_recording(context: Context, recording_id: str, _version: int) -> None
         wav = folder / "decoded.wav"
         try:
             seconds = decode(source, wav)
-            if last_word_at > seconds + max(OVERRUN_SECONDS, OVERRUN_SHARE * seconds):
-                raise Invalid(f"the audio lasts {seconds:.0f} s, but its draft has words at {last_word_at:.0f} s")
+            if draft and (cause := drafts.misfit(draft, seconds)):
+                raise Invalid(cause)
         except Invalid as error:
             _settle(context, recording, failure=f"{recording.audio_name}: {error}")
         else:
             media.store_decoded(context, recording, wav)
-            _settle(context, recording, seconds=seconds, voiced=voiced_frames(wav))
+            _settle(context, recording, draft, seconds=seconds, voiced=voiced_frames(wav))
 
 
 def give_up(context: Context, recording_id: str) -> None:
@@ -49,6 +46,7 @@ def give_up(context: Context, recording_id: str) -> None:
 def _settle(
     context: Context,
     seen: Recording,
+    draft: Transcript | None = None,
     seconds: float | None = None,
     voiced: bytes | None = None,
     failure: str | None = None,
@@ -59,15 +57,22 @@ def _settle(
             if recording.upload != seen.upload or not (seen.upload or recording.state == RecordingState.IMPORTING):
                 # Another run of this job got here first.
                 return
+            if recording.draft_version != seen.draft_version:
+                # Its draft came meanwhile, and asked for this job again.
+                return
             recording.upload, recording.failure, recording.language = None, failure, seen.language
             if seconds is not None:
                 recording.has_audio, recording.seconds = True, seconds
                 session.execute(update(Draft).where(Draft.recording_id == seen.id).values(voiced=voiced))
             media.discard_upload(context, session, seen.project_id, seen.upload)
             if recording.state == RecordingState.IMPORTING:
-                recording.state = RecordingState.FAILED if failure else RecordingState.READY
-                events.recording_settled(session, project, recording, context.clock())
-            if not failure:
+                usable = RecordingState.READY if draft else RecordingState.TRANSCRIBING
+                recording.state = RecordingState.FAILED if failure else usable
+                if failure or draft:
+                    events.recording_settled(session, project, recording, context.clock())
+            if recording.has_audio and not failure:
+                listening.begin(context, session, project, recording, draft)
+            if draft and not failure:
                 jobs.outdate_plans(session, project, context.clock())
     except NotFound:
         # Deleted while it was being decoded.

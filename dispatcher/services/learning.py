@@ -119,7 +119,7 @@ def _checked(recording: Described, assessment: Assessment, recording_id: str) ->
 
 @cached(
     LRUCache(CACHED_WORDS, getsizeof=lambda described: len(described.key)),
-    key=lambda _, recording: (recording.id, recording.has_audio),
+    key=lambda _, recording: (recording.id, recording.has_audio, recording.draft_version),
     lock=threading.Lock(),
 )
 def described(session: Session, recording: Recording) -> Described:

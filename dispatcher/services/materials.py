@@ -1,18 +1,22 @@
 """A project's slides, notes and glossaries. Text is read at once, and pictures of text in a job."""
 
+import hashlib
 import time
+from collections.abc import Sequence
+from pathlib import Path
 
 from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session, undefer
 
 from dispatcher.adaptation.materials import ocr, reading
 from dispatcher.errors import Conflict, Invalid, TooLarge
-from dispatcher.services import jobs
+from dispatcher.services import jobs, listening
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
 from dispatcher.services.recordings import Upload
 from dispatcher.store.tables import JobKind, Material, MaterialState, Project, ProjectState, Recording
+from dispatcher.transcripts import tokens
 
 MAX_PROJECT_WORDS = 5_000_000
 # A long scan is read in turns, so that imports on the same queue get theirs.
@@ -34,6 +38,7 @@ def add(context: Context, project_id: str, file: Upload, recording_id: str | Non
         project_id=project_id,
         recording_id=recording_id,
         name=file.filename,
+        digest=hashlib.sha256(data).hexdigest(),
         created_at=context.clock(),
         text="",
         words=0,
@@ -45,13 +50,28 @@ def add(context: Context, project_id: str, file: Upload, recording_id: str | Non
             raise Conflict("the project is closed")
         if recording_id:
             existing(session, Recording, recording_id)
+        same = select(Material).filter_by(project_id=project_id, recording_id=recording_id, digest=material.digest)
+        if twin := session.scalar(same):
+            if not twin.failure:
+                return twin
+            # What was in its way may have been put right.
+            session.delete(twin)
         held = session.scalar(select(func.sum(Material.words)).where(Material.project_id == project_id)) or 0
         if held + material.words > MAX_PROJECT_WORDS:
             raise TooLarge(f"{file.filename}: a project's materials may have {MAX_PROJECT_WORDS:,} words", "file")
         session.add(material)
         session.flush()
-        _ask_for_what_follows(session, project, material, context.clock())
+        _ask_for_what_follows(context, session, project, material)
     return material
+
+
+def add_file(context: Context, project_id: str, path: Path, recording_id: str | None = None) -> Material:
+    with path.open("rb") as stream:
+        return add(context, project_id, Upload(tokens.clean(path.name), stream), recording_id)
+
+
+def every(context: Context, project_id: str) -> Sequence[Material]:
+    return listing(context, project_id, per_page=10**9).items
 
 
 def listing(
@@ -61,7 +81,15 @@ def listing(
     query = select(Material).where(Material.project_id == project_id)
     if recording_id:
         query = query.where(or_(Material.recording_id == recording_id, Material.recording_id.is_(None)))
-    return page_of(context, query.order_by(Material.created_at, Material.name, Material.id), page, per_page)
+    order = Material.recording_id.is_not(None), Material.created_at, Material.name, Material.id
+    return page_of(context, query.order_by(*order), page, per_page)
+
+
+def owners(context: Context, materials: Sequence[Material]) -> dict[str, str]:
+    """The names of their recordings, by id."""
+    named = select(Recording.id, Recording.name).where(Recording.id.in_({row.recording_id for row in materials}))
+    with context.read() as session:
+        return dict(session.execute(named).all())
 
 
 def text_of(context: Context, material: Material) -> str:
@@ -86,7 +114,7 @@ def read_scans(context: Context, material_id: str, _version: int) -> None:
     deadline = time.monotonic() + TURN_SECONDS
     try:
         while left and (left == seen.scans or time.monotonic() < deadline):
-            lines += reading.read_scan(seen.content, left.pop(0), context.ocr_languages)
+            lines += reading.read_scan(seen.content, left.pop(0), context.tools.ocr_languages)
     except Invalid as error:
         left, failure = [], str(error)
     _record(context, seen, lines, left, failure)
@@ -104,7 +132,7 @@ def _record(context: Context, seen: Material, lines: list[str], left: list[int],
         # Otherwise another run of this job got here first.
         if material.scans and material.scans == seen.scans:
             _extend(material, lines, left, failure)
-            _ask_for_what_follows(session, project, material, context.clock())
+            _ask_for_what_follows(context, session, project, material)
 
 
 def _extend(material: Material, lines: list[str], left: list[int], failure: str | None) -> None:
@@ -121,8 +149,9 @@ def _extend(material: Material, lines: list[str], left: list[int], failure: str 
         material.failure = failure or "no text was found in it"
 
 
-def _ask_for_what_follows(session: Session, project: Project, material: Material, now: float) -> None:
+def _ask_for_what_follows(context: Context, session: Session, project: Project, material: Material) -> None:
     if material.state == MaterialState.READING:
-        jobs.ask(session, project, JobKind.READ_SCANS, [material.id], now)
+        jobs.ask(session, project, JobKind.READ_SCANS, [material.id], context.clock())
     elif material.state == MaterialState.READY:
-        jobs.outdate_plans(session, project, now)
+        jobs.outdate_plans(session, project, context.clock())
+        listening.after_new_material(context, session, project, material)

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
 from dispatcher.audio import clips
@@ -65,6 +67,12 @@ def clip(context: Context, recording: Recording, start: float, end: float) -> by
     read = partial(context.media.read, _playable(recording))
     with _present():
         return clips.cut(read, recording.seconds, start, end, recording.withheld)
+
+
+def samples(context: Context, recording: Recording, start: float, end: float) -> NDArray[np.float32]:
+    """A stretch for the recogniser, from which nothing is withheld."""
+    read = partial(context.media.read, _playable(recording))
+    return clips.samples_between(read, recording.seconds, start, end)[1].astype(np.float32) / np.float32(2**15)
 
 
 def discard_recording(context: Context, session: Session, recording: Recording) -> None:

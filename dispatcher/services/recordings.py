@@ -1,23 +1,30 @@
 """Adding recordings to a project, and the requester's settings for each."""
 
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import PurePath
 from typing import IO, NamedTuple
 
-import numpy as np
-from sqlalchemy import delete as delete_from
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, Invalid
-from dispatcher.planning.pieces import slot_edges
-from dispatcher.services import claims, drafts, jobs, media
+from dispatcher.services import drafts, jobs, listening, media, pairing, withholding
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
-from dispatcher.store.tables import Draft, Job, JobKind, Project, ProjectState, Recording, RecordingState, Segment
+from dispatcher.store.tables import (
+    Change,
+    Draft,
+    JobKind,
+    Project,
+    ProjectState,
+    Recording,
+    RecordingState,
+    Segment,
+    Source,
+)
 from dispatcher.transcripts import codec, reading
 from dispatcher.transcripts.transcript import Transcript
 
@@ -39,7 +46,7 @@ def add(
         raise Invalid(f"{draft.filename} holds {len(transcripts)} recordings, so one {field} cannot serve", field)
     if name:
         transcripts = [replace(transcripts[0], name=name)]
-    return add_transcripts(context, project_id, transcripts, audio, draft.filename)
+    return add_transcripts(context, project_id, transcripts, audio, draft.filename, named=bool(name))
 
 
 def add_transcripts(
@@ -48,7 +55,9 @@ def add_transcripts(
     transcripts: Sequence[Transcript],
     audio: Upload | None = None,
     draft_name: str = "",
+    named: bool = False,
 ) -> list[Recording]:
+    """A draft whose audio came first joins that recording. If the requester `named` it, only under that name."""
     names = [transcript.name for transcript in transcripts]
     if any(not 0 < len(name) <= MAX_NAME_LENGTH for name in names):
         raise Invalid(f"a recording's name must have 1 to {MAX_NAME_LENGTH} characters", "name")
@@ -56,73 +65,51 @@ def add_transcripts(
     saving = media.stored_upload(context, project_id, audio.stream) if audio else nullcontext()
     with saving as upload, context.locked(project_id) as (session, project):
         _refuse_if_closed(project)
+        awaiting = {} if audio else pairing.awaiting(session, project_id, names, None if named else draft_name)
         used = select(Recording.name).where(Recording.project_id == project_id, Recording.name.in_(names))
-        if (name := session.scalar(used)) is not None:
-            raise Conflict(f"the project already has a recording called {name!r}", "name")
-        now = context.clock()
-        state = RecordingState.IMPORTING if audio or project.external_audio else RecordingState.WAITING_FOR_AUDIO
-        added = []
-        for transcript in transcripts:
-            added.append(
-                Recording(
-                    project_id=project_id,
-                    name=transcript.name,
-                    state=state,
-                    created_at=now,
-                    first_slot=project.slots,
-                    words=len(transcript),
-                    seconds=float(transcript.end.max()),
-                    draft_name=draft_name,
-                    audio_name=audio.filename if audio else None,
-                    upload=upload,
-                )
-            )
-            project.slots += 2 * len(transcript) + 1
-        session.add_all(added)
+        if taken := [name for name in session.scalars(used) if name not in awaiting or awaiting[name].name != name]:
+            raise Conflict(f"the project already has a recording called {taken[0]!r}", "name")
+        now, added = context.clock(), []
+        for transcript, data in zip(transcripts, packed, strict=True):
+            if recording := awaiting.get(transcript.name):
+                _take_draft(session, project, recording, transcript, data, now)
+            else:
+                recording = _new(session, project, transcript.name, len(transcript), now)
+                recording.audio_name, recording.upload = audio.filename if audio else None, upload
+            recording.draft_name = draft_name
+            if not recording.has_audio:
+                recording.seconds = float(transcript.end.max())
+            is_complete = recording.has_audio or recording.upload or project.external_audio
+            recording.state = RecordingState.IMPORTING if is_complete else RecordingState.WAITING_FOR_AUDIO
+            added.append(recording)
         session.flush()
-        session.add_all(Draft(recording_id=row.id, packed=data) for row, data in zip(added, packed, strict=True))
-        if state == RecordingState.IMPORTING:
-            jobs.ask(session, project, JobKind.IMPORT, [row.id for row in added], now)
+        new = ((row, data) for row, data in zip(added, packed, strict=True) if row.name not in awaiting)
+        session.add_all(Draft(recording_id=row.id, packed=data) for row, data in new)
+        importing = [row.id for row in added if row.state == RecordingState.IMPORTING]
+        jobs.ask(session, project, JobKind.IMPORT, importing, now)
     return added
 
 
 def attach_audio(context: Context, recording: Recording, audio: Upload) -> Recording:
     """Give audio to a recording that has none, or whose audio failed."""
-    project_id = recording.project_id
-    with media.stored_upload(context, project_id, audio.stream) as upload:  # noqa: SIM117
-        with context.locked(project_id) as (session, project):
-            _refuse_if_closed(project)
-            recording = existing(session, Recording, recording.id)
-            if recording.has_audio or recording.upload:
-                raise Conflict(f"{recording.name!r} already has audio", "audio")
-            recording.upload, recording.audio_name, recording.failure = upload, audio.filename, None
-            if recording.state != RecordingState.READY:
-                recording.state = RecordingState.IMPORTING
-            jobs.ask(session, project, JobKind.IMPORT, [recording.id], context.clock())
-    return recording
+    return _attach(context, recording.project_id, audio, lambda session, _: existing(session, Recording, recording.id))
 
 
-def pair_audio(context: Context, project_id: str, audio: Upload) -> Recording:
-    """Give audio to the recording that is named like it, or whose draft file was."""
-    # A draft or a recording is often named with more suffixes than its audio: talk.mp3.json, talk.en.vtt.
-    stem = _folded(PurePath(audio.filename).stem)
-    query = select(Recording.id, Recording.name, Recording.draft_name).where(Recording.project_id == project_id)
-    with context.read() as session:
-        rows = [(key, _folded(name), _folded(draft_name)) for key, name, draft_name in session.execute(query)]
-        matches = (
-            [key for key, name, _ in rows if name in (stem, _folded(audio.filename))]
-            or [key for key, _, draft_name in rows if draft_name.rpartition(".")[0] == stem]
-            or [
-                key
-                for key, name, draft_name in rows
-                if name.startswith(f"{stem}.") or draft_name.startswith(f"{stem}.")
-            ]
-        )
-        if len(matches) != 1:
-            found = f"{len(matches)} recordings are" if matches else "no draft is"
-            raise Invalid(f"{audio.filename}: {found} named like it", "audio")
-        recording = existing(session, Recording, matches[0])
-    return attach_audio(context, recording, audio)
+def pair_audio(context: Context, project_id: str, audio: Upload, name: str | None = None) -> Recording:
+    """Give audio to the recording that is named like it, or whose draft file was; or else have it transcribed."""
+
+    def found_or_new(session: Session, project: Project) -> Recording:
+        if found := pairing.recording_for(session, project_id, audio.filename, name):
+            return found
+        if cause := context.tools.no_recogniser:
+            raise Invalid(f"{audio.filename}: no draft is named like it, and none can be made: {cause}", "audio")
+        recording = _new(session, project, name or PurePath(audio.filename).stem or "audio", 0, context.clock())
+        recording.came_without_draft = True
+        session.flush()
+        session.add(Draft(recording_id=recording.id, packed=b""))
+        return recording
+
+    return _attach(context, project_id, audio, found_or_new)
 
 
 def listing(context: Context, project_id: str, page: int = 1, per_page: int = PER_PAGE) -> Page[Recording]:
@@ -146,7 +133,9 @@ def update(
     withheld: Sequence[tuple[float, float]] | None = None,
 ) -> Recording:
     with context.read() as session:
-        draft = drafts.load(session, recording.id)
+        # Unpacked now, so that under the lock it is in the cache.
+        if withheld is not None:
+            drafts.load(session, recording.id)
     with context.locked(recording.project_id) as (session, project):
         recording = existing(session, Recording, recording.id)
         if priority is not None:
@@ -154,9 +143,10 @@ def update(
         if check_all is not None:
             recording.check_all = check_all
         if withheld is not None:
-            claims.release(session, project, _withheld_spans(recording, draft))
+            draft = drafts.load(session, recording.id)
+            withholding.release(session, project, recording, draft)
             recording.withheld = sorted([start, end] for start, end in withheld)
-            claims.take(session, project, _withheld_spans(recording, draft))
+            withholding.take(session, project, recording, draft)
         jobs.outdate_plans(session, project, context.clock())
     return recording
 
@@ -165,26 +155,65 @@ def delete(context: Context, recording: Recording) -> None:
     """Remove a recording that was added by mistake. One that has been handed out stays, with its answers."""
     with context.locked(recording.project_id) as (session, project):
         recording = existing(session, Recording, recording.id)
-        if session.scalar(select(Segment.id).where(Segment.recording_id == recording.id).limit(1)):
+        if _is_handed_out(session, recording):
             raise Conflict(f"{recording.name!r} has been handed to workers; withhold it instead")
-        # Plans may still name its slots.
-        claims.take(session, project, [(recording.first_slot, recording.first_slot + 2 * recording.words + 1)])
-        session.execute(delete_from(Job).where(Job.key == recording.id, Job.kind == JobKind.IMPORT))
+        drafts.retire_slots(session, project, recording)
+        jobs.forget(session, JobKind.IMPORT, recording.id)
         session.delete(recording)
         jobs.outdate_plans(session, project, context.clock())
         media.discard_recording(context, session, recording)
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+def _new(session: Session, project: Project, name: str, words: int, now: float) -> Recording:
+    recording = Recording(
+        project_id=project.id,
+        name=name,
+        state=RecordingState.IMPORTING,
+        created_at=now,
+        first_slot=project.slots,
+        words=words,
+        seconds=0.0,
+        draft_name="",
+    )
+    project.slots += 2 * words + 1
+    session.add(recording)
+    return recording
 
 
-def _withheld_spans(recording: Recording, draft: Transcript) -> Iterator[claims.Span]:
-    slot_start, slot_end = slot_edges(draft.audible_start, draft.audible_end, np.inf)
-    for start, end in recording.withheld:
-        inside = np.flatnonzero((slot_start < end) & (slot_end > start)) + recording.first_slot
-        if len(inside):
-            yield inside[0], inside[-1] + 1
+def _attach(
+    context: Context, project_id: str, audio: Upload, which: Callable[[Session, Project], Recording]
+) -> Recording:
+    with media.stored_upload(context, project_id, audio.stream) as upload:  # noqa: SIM117
+        with context.locked(project_id) as (session, project):
+            _refuse_if_closed(project)
+            recording = which(session, project)
+            if recording.has_audio or recording.upload:
+                raise Conflict(f"{recording.name!r} already has audio", "audio")
+            recording.upload, recording.audio_name, recording.failure = upload, audio.filename, None
+            if recording.state != RecordingState.READY:
+                recording.state = RecordingState.IMPORTING
+            jobs.ask(session, project, JobKind.IMPORT, [recording.id], context.clock())
+    return recording
+
+
+def _take_draft(
+    session: Session, project: Project, recording: Recording, draft: Transcript, packed: bytes, now: float
+) -> None:
+    """In place of the recogniser's, unless somebody has worked on that."""
+    edits = select(Change.id).where(Change.recording_id == recording.id, Change.source == Source.REQUESTER)
+    if _is_handed_out(session, recording) or session.scalar(edits.limit(1)):
+        raise Conflict(f"{recording.name!r} was transcribed here and work on it has begun; add this as a further draft")
+    if recording.has_audio and (cause := drafts.misfit(draft, recording.seconds)):
+        raise Invalid(f"{recording.audio_name}: {cause}", "draft")
+    listening.end(session, recording)
+    if recording.has_draft:
+        jobs.outdate_plans(session, project, now)
+    drafts.give(session, project, recording, draft, packed)
+    recording.name, recording.came_without_draft, recording.failure = draft.name, False, None
+
+
+def _is_handed_out(session: Session, recording: Recording) -> bool:
+    return bool(session.scalar(select(Segment.id).where(Segment.recording_id == recording.id).limit(1)))
 
 
 def _refuse_if_closed(project: Project) -> None:

@@ -9,7 +9,7 @@ from prometheus_client import Counter, Histogram
 from sqlalchemy import Update, select, update
 
 from dispatcher.errors import NotFound
-from dispatcher.services import batches, delivering, importing, materials, milestones, replanning, stints
+from dispatcher.services import batches, delivering, importing, materials, milestones, recognising, replanning, stints
 from dispatcher.services.adapting.job import adapt
 from dispatcher.services.context import ASKED_JOBS, Context, JobRef
 from dispatcher.services.jobs import OVERDUE_SECONDS, pending_of, wake_due
@@ -28,6 +28,7 @@ FAILURES = Counter("earmark_job_failures", "Runs that raised an error", ["kind"]
 
 HANDLERS: dict[str, Callable[[Context, str, int], None]] = {
     JobKind.IMPORT: importing.import_recording,
+    JobKind.LISTEN: recognising.listen,
     JobKind.READ_SCANS: materials.read_scans,
     JobKind.PLAN_PROJECT: replanning.plan_project,
     JobKind.ADAPT: adapt,
@@ -36,6 +37,7 @@ HANDLERS: dict[str, Callable[[Context, str, int], None]] = {
 }
 ON_GIVING_UP: dict[str, Callable[[Context, str], None]] = {
     JobKind.IMPORT: importing.give_up,
+    JobKind.LISTEN: recognising.give_up,
     JobKind.READ_SCANS: materials.give_up,
 }
 

@@ -5,8 +5,9 @@ from flask import Blueprint, render_template
 from api import current
 from api.cli.files import DRAFT_SUFFIXES
 from api.pages.dashboard import query
+from dispatcher.adaptation.materials import MATERIAL_SUFFIXES
 from dispatcher.audio import AUDIO_SUFFIXES
-from dispatcher.services import exports
+from dispatcher.services import exports, materials
 from dispatcher.services.overview import listings, passages, totals
 
 blueprint = Blueprint("recordings", __name__)
@@ -17,6 +18,8 @@ def kinds_of_file() -> dict[str, object]:
     return {
         "draft_suffixes": DRAFT_SUFFIXES,
         "audio_suffixes": sorted(AUDIO_SUFFIXES),
+        "material_suffixes": MATERIAL_SUFFIXES,
+        "tools": current.context().tools,
         "formats": list(exports.FORMATS),
     }
 
@@ -24,9 +27,12 @@ def kinds_of_file() -> dict[str, object]:
 @blueprint.get("/projects/<project_id>/recordings")
 def listing(project_id: str) -> str:
     context, project = current.context(), current.project(project_id)
+    slides = materials.listing(context, project.id)
     return render_template(
         "dashboard/project/recordings.html",
         project=project,
+        materials=slides,
+        owners=materials.owners(context, slides.items),
         totals=totals.of_project(context, project.id),
         recordings=listings.recordings(context, project.id, query.text("q"), query.page(), query.text("state")),
     )
@@ -40,5 +46,8 @@ def transcript(recording_id: str) -> str:
         project=current.project(recording.project_id),
         recording=recording,
         at_seconds=at_seconds,
-        paragraphs=passages.page_of(current.context(), recording, query.page(), at_seconds),
+        paragraphs=passages.page_of(current.context(), recording, query.page(), at_seconds)
+        if recording.has_draft
+        else None,
+        materials=materials.listing(current.context(), recording.project_id, recording.id),
     )

@@ -33,6 +33,7 @@ class Sources(NamedTuple):
     heard: Sequence[tuple[int, int, str]]
     epoch: int
     has_audio: bool
+    draft_version: int
 
     @property
     def basis(self) -> str:
@@ -61,7 +62,9 @@ def survey(session: Session, project: Project, recordings: Sequence[Recording]) 
     for recording in recordings:
         key, (basis, heard) = recording.id, rows.get(recording.id, (None, []))
         ids = map(tuple, (materials[key], materials[None], drafts[key]))
-        found[key] = Sources(next(ids), next(ids), next(ids), heard, epoch, recording.has_audio)
+        found[key] = Sources(
+            next(ids), next(ids), next(ids), heard, epoch, recording.has_audio, recording.draft_version
+        )
         if found[key].basis != basis:
             stale.add(key)
     return found, stale

@@ -8,7 +8,7 @@ from dispatcher.store.tables.jobs import Job, JobKind
 from dispatcher.store.tables.materials import Material, MaterialState
 from dispatcher.store.tables.money import Connector, EntryKind, LedgerEntry, PaySheet, Stint, StintState
 from dispatcher.store.tables.projects import Outcome, Project, ProjectState
-from dispatcher.store.tables.recordings import Draft, Recording, RecordingState
+from dispatcher.store.tables.recordings import Draft, Listening, ListeningSteps, Recording, RecordingState
 from dispatcher.store.tables.requesters import Requester, Secret
 from dispatcher.store.tables.upkeep import BackupHold, Erasure
 from dispatcher.store.tables.webhooks import Delivery, DeliveryState, Webhook

@@ -10,6 +10,7 @@ from dispatcher.store.tables.base import Base
 
 class JobKind(StrEnum):
     IMPORT = "import"
+    LISTEN = "listen"
     READ_SCANS = "read_scans"
     PLAN_PROJECT = "plan_project"
     ADAPT = "adapt"

@@ -23,6 +23,8 @@ class Material(Base):
     recording_id: Mapped[str | None] = child_of("recordings")
     """Null if it serves the whole project."""
     name: Mapped[str]
+    digest: Mapped[str]
+    """Of the file, so that adding it twice adds it once."""
     state: Mapped[str]
     failure: Mapped[str | None]
     """Why it could not be read. One that is ready may have lost its scanned pages to this."""

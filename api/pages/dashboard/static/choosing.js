@@ -1,5 +1,8 @@
-// Which of the files that were picked or dropped are drafts, which are audio, and which are left out.
+// Which of the files that were picked or dropped are drafts, audio or materials, and which are left out.
 // A chosen file is {file, path}. Its path has a slash if it came in a folder.
+
+// A text file could be a draft, and a folder may hold anything, so only these are taken for materials unasked.
+const DOCUMENTS = [".pdf", ".pptx", ".docx"];
 
 export const picked = (files) => [...files].map((file) => ({ file, path: file.webkitRelativePath || file.name }));
 
@@ -45,14 +48,15 @@ export function sortOut(chosen, draftSuffixes, audioSuffixes) {
     for (const item of visible) if (item.file && suffixOf(item.path) === suffix) best.set(stemOf(item.path), item);
   }
   const unwanted = ({ path }) => path.includes("/") || best.has(stemOf(stemOf(path)));
-  const [drafts, audio, skipped] = [[], [], []];
+  const [drafts, audio, materials, skipped] = [[], [], [], []];
   for (const item of visible) {
     const used = best.get(stemOf(item.path));
     if (!item.file) skipped.push({ ...item, why: "it could not be read" });
     else if (audioSuffixes.includes(suffixOf(item.path))) audio.push(item);
+    else if (DOCUMENTS.includes(suffixOf(item.path)) && !item.path.includes("/")) materials.push(item);
     else if (used && used !== item) skipped.push({ ...item, why: `${used.file.name} is used instead` });
     else if (!used && unwanted(item)) skipped.push({ ...item, why: "neither a draft nor audio" });
     else drafts.push(item);
   }
-  return { drafts, audio, skipped };
+  return { drafts, audio, materials, skipped };
 }

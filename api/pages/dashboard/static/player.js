@@ -67,7 +67,7 @@ on("submit", "#go-to", (form) => {
   }
 });
 
-const { at } = document.getElementById("transcript").dataset;
+const { at } = document.getElementById("transcript")?.dataset ?? {};
 if (at) {
   mark(wordAt(Number(at)) ?? words()[0]);
   marked().scrollIntoView({ block: "center" });

@@ -15,10 +15,10 @@ let queue = Promise.resolve();
 
 function add(chosen) {
   const { url, draftSuffixes, audioSuffixes } = section.dataset;
-  const { drafts, audio, skipped } = sortOut(chosen, draftSuffixes.split(" "), audioSuffixes.split(" "));
-  if (!(drafts.length + audio.length + skipped.length)) return toast("There were no files in that.");
+  const { drafts, audio, materials, skipped } = sortOut(chosen, draftSuffixes.split(" "), audioSuffixes.split(" "));
+  if (!(drafts.length + audio.length + materials.length + skipped.length)) return toast("There were no files in that.");
   if (!counts.waiting) startAfresh();
-  for (const item of [...drafts, ...audio]) {
+  for (const item of [...drafts, ...audio, ...materials]) {
     item.row = newRow(item, "waiting", "Waiting");
     bytes.all += item.file.size;
   }
@@ -27,6 +27,7 @@ function add(chosen) {
   queue = queue.then(async () => {
     // One at a time, so that recordings are listed in the order of their names.
     await sendAll(drafts, `${url}/recordings`, "draft");
+    await sendAll(materials, `${url}/materials`, "file");
     await Promise.all(Array.from({ length: AUDIO_AT_ONCE }, () => sendAll(audio, `${url}/audio`, "audio")));
     refresh();
   });
@@ -51,7 +52,7 @@ async function send({ file, row }, url, field) {
     part("progress").value = bytes.sent / (bytes.all || 1);
   };
   const [state, outcome] = await sendFile("POST", url, field, file, advance).then(
-    (reply) => ["added", described(reply)],
+    (reply) => ["added", described(reply, field)],
     (error) => ["failed", error.message.replace(`${file.name}: `, "")],
   );
   advance(1);
@@ -61,8 +62,9 @@ async function send({ file, row }, url, field) {
   summarise();
 }
 
-function described({ recordings, name }) {
-  if (!recordings) return `Audio for ${name}`;
+function described({ recordings, name, words }, field) {
+  if (field === "file") return "Material for every recording";
+  if (field === "audio") return words ? `Audio for ${name}` : "Audio with no draft, to be transcribed";
   return recordings.length === 1 ? `Draft of ${recordings[0].name}` : `Drafts of ${recordings.length} recordings`;
 }
 

@@ -14,6 +14,7 @@ def upgrade() -> None:
         sa.Column("project_id", sa.Text(), nullable=False),
         sa.Column("recording_id", sa.Text(), nullable=True),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("failure", sa.Text(), nullable=True),
         sa.Column("created_at", sa.Double(), nullable=False),
@@ -31,3 +32,25 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_materials_project_id"), "materials", ["project_id"])
     op.create_index(op.f("ix_materials_recording_id"), "materials", ["recording_id"])
+
+    for column in (
+        sa.Column("draft_version", sa.BigInteger(), nullable=False, server_default="0"),
+        sa.Column("came_without_draft", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column("scored", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column("listening", sa.Text(), nullable=True),
+        sa.Column("listened", sa.Double(), nullable=False, server_default="0"),
+        sa.Column("listening_run", sa.BigInteger(), nullable=False, server_default="0"),
+        sa.Column("listening_failure", sa.Text(), nullable=True),
+    ):
+        op.add_column("recordings", column)
+    op.create_table(
+        "listening_steps",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("recording_id", sa.Text(), nullable=False),
+        sa.Column("steps", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["recording_id"], ["recordings.id"], name=op.f("fk_listening_steps_recording_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_listening_steps")),
+    )
+    op.create_index(op.f("ix_listening_steps_recording_id"), "listening_steps", ["recording_id"])

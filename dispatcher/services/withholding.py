@@ -1,0 +1,40 @@
+"""Keeping the slots of a recording's withheld ranges out of every plan."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from dispatcher.planning.pieces import slot_edges
+from dispatcher.services import claims
+from dispatcher.store.tables import Project, Recording
+from dispatcher.transcripts.transcript import Transcript
+
+
+def take(session: Session, project: Project, recording: Recording, draft: Transcript) -> None:
+    claims.take(session, project, _spans(recording, draft))
+
+
+def release(session: Session, project: Project, recording: Recording, draft: Transcript) -> None:
+    claims.release(session, project, _spans(recording, draft))
+
+
+def still_covering(recording: Recording, old: Transcript, new: Transcript) -> Transcript:
+    """The same words with new times, in which no word that was withheld has slipped out of its range."""
+    hidden = np.zeros(len(old), bool)
+    for start, end in recording.withheld:
+        hidden |= (old.audible_start < end) & (old.audible_end > start)
+    return replace(
+        new,
+        audible_start=np.where(hidden, np.fmin(old.audible_start, new.audible_start), new.audible_start),
+        audible_end=np.where(hidden, np.fmax(old.audible_end, new.audible_end), new.audible_end),
+    )
+
+
+def _spans(recording: Recording, draft: Transcript) -> Iterator[claims.Span]:
+    slot_start, slot_end = slot_edges(draft.audible_start, draft.audible_end, np.inf)
+    for start, end in recording.withheld:
+        inside = np.flatnonzero((slot_start < end) & (slot_end > start)) + recording.first_slot
+        if len(inside):
+            yield inside[0], inside[-1] + 1
