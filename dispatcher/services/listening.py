@@ -43,7 +43,7 @@ def begin(context: Context, session: Session, project: Project, recording: Recor
     elif scoring.is_needed(draft) and not recording.scored:
         task = Listening.SCORING
     else:
-        task = Listening.SEEKING_TERMS if session.scalar(select(material_texts(recording).exists())) else None
+        task = Listening.SEEKING_TERMS if session.scalar(_any_material(recording)) else None
     # Whoever switched it off needs no telling, unless the recording is of no use without it.
     if task is None or (draft is not None and not context.tools.recogniser_model):
         end(session, recording)
@@ -118,9 +118,7 @@ def after_new_material(context: Context, session: Session, project: Project, mat
         jobs.ask(session, project, JobKind.LISTEN, [project.id], context.clock())
 
 
-def material_texts(recording: Recording) -> Select[str]:
-    return select(Material.text).where(
-        Material.project_id == recording.project_id,
-        (Material.recording_id == recording.id) | Material.recording_id.is_(None),
-        Material.state == MaterialState.READY,
-    )
+def _any_material(recording: Recording) -> Select[str]:
+    serves = (Material.recording_id == recording.id) | Material.recording_id.is_(None)
+    ready = select(Material.id).where(Material.state == MaterialState.READY)
+    return ready.where(Material.project_id == recording.project_id, serves).limit(1)

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy.orm import Session
 
-from dispatcher.adaptation.recogniser import Audio, Step, scoring, transcribing
-from dispatcher.services import drafts, jobs, listening, media, withholding
+from dispatcher.adaptation.recogniser import Audio, Step, scoring, seeking, transcribing
+from dispatcher.services import drafts, jobs, learning, listening, media, withholding
+from dispatcher.services.access import existing
+from dispatcher.services.adapting import results, sources
 from dispatcher.services.context import Context
 from dispatcher.store.tables import JobKind, Listening, Project, Recording, RecordingState
 from dispatcher.transcripts import codec
@@ -33,7 +35,12 @@ def of(context: Context, whisper: "WhisperModel", seen: Recording, done: list[St
         draft = drafts.load(session, seen.id)
     if seen.listening == Listening.SCORING:
         return Task(scoring.steps(whisper, audio, draft, seen.language, done), partial(_scored, context, seen, draft))
-    return Task(iter(()), lambda _: lambda session, project, recording: listening.end(session, recording))
+    with context.read() as session:
+        own = sources.survey(session, existing(session, Project, seen.project_id), [seen])[0][seen.id]
+        terms, doubt = sources.terms_for(session, own, seen.language), learning.described(session, seen).prior_errors()
+    stretches = list(seeking.stretches(draft, doubt, terms, seen.language))
+    steps = seeking.steps(whisper, audio, draft, stretches, seen.language, done)
+    return Task(steps, partial(_sought, context, draft, terms))
 
 
 def _transcribed(context: Context, seen: Recording, done: list[Step]) -> Commit:
@@ -60,5 +67,15 @@ def _scored(context: Context, seen: Recording, draft: Transcript, done: list[Ste
         recording.scored = True
         listening.begin(context, session, project, recording, new)
         jobs.outdate_plans(session, project, context.clock())
+
+    return commit
+
+
+def _sought(context: Context, draft: Transcript, terms: list[str], done: list[Step]) -> Commit:
+    heard = seeking.heard(draft, terms, done)
+
+    def commit(session: Session, project: Project, recording: Recording) -> None:
+        listening.end(session, recording)
+        results.take_heard(session, project, recording.id, heard, context.clock())
 
     return commit

@@ -12,7 +12,7 @@ from dispatcher.adaptation.recogniser import transcribing
 from dispatcher.adaptation.tools import Tools
 from dispatcher.services import claims, recognising, running
 from dispatcher.services.context import JobRef
-from dispatcher.store.tables import ListeningSteps, Project
+from dispatcher.store.tables import Adaptation, ListeningSteps, Project
 from dispatcher.transcripts import reading
 from dispatcher.transcripts.normalising import errors_between
 from tests.cast import ctm, wav
@@ -181,3 +181,24 @@ def test_a_recording_that_keeps_killing_its_runner_fails_and_the_next_gets_its_t
     owner("DELETE", f"/recordings/{second['id']}")
     running.run_pending(context, project["id"])
     assert JobRef("listen", project["id"]) not in running.pending_of(context, project["id"])
+
+
+@needs_whisper
+def test_terms_are_listened_for_and_only_they_are_taken_from_that_pass(owner, context, project):
+    audio, document = lecture(7)
+    recording = owner.upload(project, draft=json.dumps(document).encode(), filename="talk.json", audio=audio)
+    glossary = {"file": (io.BytesIO(b"Symi, Antikythera, Cicero, Schopenhauer"), "terms.txt")}
+    material = owner("POST", f"/projects/{project['id']}/materials", data=glossary).json
+    assert shown(owner, recording).json["listening"] == "seeking_terms"
+    running.run_pending(context, project["id"])
+    with context.read() as session:
+        heard = session.get(Adaptation, recording["id"]).heard
+    assert "Symi" in {term for *_, term in heard} <= {"Symi", "Antikythera", "Cicero"}
+    assert all(0 < end - first <= 3 for first, end, _ in heard)
+    text = shown(owner, recording, "/transcript?format=txt").text
+    assert "island of Symi" in text
+    assert "bear rock" in text
+
+    owner("DELETE", f"/materials/{material['id']}")
+    running.run_pending(context, project["id"])
+    assert "Symi" not in shown(owner, recording, "/transcript?format=txt").text
