@@ -17,6 +17,8 @@ from dispatcher.transcripts.transcript import Transcript
 
 MAX_DRAFT_BYTES = 256 * 2**20
 MAX_RECORDINGS = 10_000
+# A few accents among many digits fit every Latin code page about as well, and this one is much the commonest.
+HEAD_START: dict[str | None, float] = {"Windows-1252": 1.5}
 
 
 def read(data: bytes, filename: str) -> list[Transcript]:
@@ -45,9 +47,14 @@ def decode(data: bytes) -> str:
     if len(data) > MAX_DRAFT_BYTES:
         raise TooLarge(f"it is larger than {MAX_DRAFT_BYTES // 2**20} MiB")
     data = whisper_cpp.escape_split_characters(data)
-    encoding = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
-    )["encoding"]
+    guesses = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+    )
+    encoding = max(guesses, key=lambda guess: guess["confidence"] * HEAD_START.get(guess["encoding"], 1))["encoding"]
     if encoding is None:
         raise Invalid("it is not text; a draft is a recogniser's JSON, CTM, SRT or WebVTT file")
     text = data.decode(encoding, "replace").replace("\ufeff", "").rstrip("\0\x1a")

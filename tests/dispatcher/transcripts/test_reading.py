@@ -36,6 +36,21 @@ SAVED = {
 }
 
 
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", "we met Señor Muñoz at the office that day " + "and then we went on to talk of other things " * 9),
+        ("cp1252", "the paper by Møller is the one that I mean"),
+        ("cp1252", "il a dit que ce film est très bien et que nous devons le voir"),
+        ("cp1250", "powiedział że będzie już późno więc się spieszyła"),
+        ("cp1251", "он сказал что будет уже поздно"),
+    ],
+)
+def test_a_few_accents_among_many_digits_are_read_in_their_code_page(encoding, words):
+    lines = "".join(f"talk A {index / 2:.2f} 0.30 {word} 0.9\n" for index, word in enumerate(words.split()))
+    assert read_one(lines.encode(encoding)).words == words.split()
+
+
 def refusal(content, kind=Invalid):
     with pytest.raises(kind) as caught:
         read_one(content, "uploads/talk.dat")
