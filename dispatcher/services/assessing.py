@@ -137,6 +137,8 @@ def _reviews(weighed: Mapping[str, Sequence[Weighed]], by_worker: Mapping[str, R
     weights = {key: round(record.fix * (record.worth > trust.LEAST_WORTH), 1) for key, record in by_worker.items()}
     for items in weighed.values():
         edits = [item.change for item in items if item.change.source == Source.REQUESTER and not item.change.undone]
+        # A worker could not know how a name is written.
+        edits = [edit for edit in edits if not edit.name_id]
         for item in items:
             change = item.change
             if change.worker_id and change.errors:

@@ -13,6 +13,7 @@ from dispatcher.quality.kinds import Kind
 from dispatcher.quality.trust import Record
 from dispatcher.quality.weighing import Skill
 from dispatcher.services import opinions, records
+from dispatcher.services.names import refusals
 from dispatcher.services.opinions import AnyRow, Opinion, Way
 from dispatcher.store.tables import (
     MACHINES,
@@ -103,7 +104,10 @@ def weigh(
     for recording_id, proposed in hearing.changes.items():
         heard = opinions.gather(proposed, hearing.answers.get(recording_id, ()), project.quality_checks)
         found[recording_id] = weighed = []
+        refused = refusals.among(proposed)
         for change, said in zip(proposed, heard, strict=True):
+            if change.id in refused:
+                continue
             item = Weighed(change, opinions=said)
             if change.source in MACHINES and not change.approved:
                 if change.withdrawn and not any(opinion.agrees for opinion in said):

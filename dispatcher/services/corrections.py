@@ -147,7 +147,7 @@ def edit(context: Context, recording: Recording, first_word: int, end_word: int,
         existing(session, Recording, recording.id)
         session.add(change)
         _settle_slots(session, project, recording, change)
-        _learn_from_it(session, project, context.clock())
+        learn_from_it(session, project, context.clock())
     return _proposal(context, recording, change.id)
 
 
@@ -163,11 +163,11 @@ def set_undone(context: Context, recording: Recording, change_id: int, undone: b
             twin.undone, twin.approved = undone, False
         if change.source == Source.REQUESTER and was_undone != undone:
             _settle_slots(session, project, recording, change)
-        _learn_from_it(session, project, context.clock())
+        learn_from_it(session, project, context.clock())
     return _proposal(context, recording, change_id)
 
 
-def _learn_from_it(session: Session, project: Project, now: float) -> None:
+def learn_from_it(session: Session, project: Project, now: float) -> None:
     jobs.replan_project(session, project, now)
     jobs.ask(session, project, JobKind.ADAPT, [project.id], now)
 

@@ -96,12 +96,14 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
         "webhook_id": owner("POST", "/webhooks", json={"url": "https://hooks.test/"}).json["webhook"]["id"],
         "delivery_id": "any",
         "draft_id": "any",
+        "name_id": "any",
         "batch_id": batch["id"],
         "segment_id": batch["segments"][0]["id"],
         "change_id": owner("POST", f"/recordings/{recording['id']}/changes", json=edit).json["id"],
     }
     bodies = {
         "changes": edit,
+        **{last: {"text": "x", "spellings": ["y"]} for last in ("names", "preview")},
         ids["worker_id"]: {"standing": "stopped"},
         "answer": {"text": "", "seconds": 1},
         "connector": {"platform": "other", "stint_seconds": 600},

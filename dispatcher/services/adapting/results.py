@@ -43,7 +43,7 @@ def replace_changes(session: Session, recording_id: str, sources: Collection[str
     """
     query = select(Change).where(Change.recording_id == recording_id, Change.source.in_(sources) | Change.undone)
     rows = session.scalars(query).all()
-    rejected = {_identity(row) for row in rows if row.undone}
+    rejected = {_identity(row) for row in rows if row.undone and not row.name_id}
     old = {_identity(row): row for row in rows if row.source in sources}
     for change in new:
         row = old.pop(_identity(change), None)

@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from dispatcher.adaptation import language, terms
 from dispatcher.adaptation.ngrams import Ngrams
-from dispatcher.store.tables import Adaptation, FurtherDraft, Material, MaterialState, Project, Recording
+from dispatcher.store.tables import Adaptation, FurtherDraft, Material, MaterialState, Name, Project, Recording
 from dispatcher.transcripts import codec
 from dispatcher.transcripts.transcript import Transcript
 
@@ -34,6 +34,8 @@ class Sources(NamedTuple):
     epoch: int
     has_audio: bool
     draft_version: int
+    names: tuple[str, ...]
+    """As the requester wrote them."""
 
     @property
     def basis(self) -> str:
@@ -58,12 +60,16 @@ def survey(session: Session, project: Project, recordings: Sequence[Recording]) 
     stored = select(Adaptation.recording_id, Adaptation.basis, Adaptation.heard).join(Recording).where(in_project)
     rows = {key: (basis, heard) for key, basis, heard in session.execute(stored)}
     epoch = max(0, math.floor(1 + math.log(max(project.answers, 1) / FIRST_EPOCH_ANSWERS, EPOCH_GROWTH)))
+    answered = select(Name).where(Name.project_id == project.id).order_by(Name.text)
+    names = [(n.text, set(n.recordings), n.slots) for n in session.scalars(answered) if n.text and n.recordings]
     found, stale = {}, set()
     for recording in recordings:
         key, (basis, heard) = recording.id, rows.get(recording.id, (None, []))
         ids = map(tuple, (materials[key], materials[None], drafts[key]))
+        # A name serves the recordings in which it was said, and those that were added after it was answered.
+        own_names = tuple(text for text, said_in, slots in names if key in said_in or recording.first_slot >= slots)
         found[key] = Sources(
-            next(ids), next(ids), next(ids), heard, epoch, recording.has_audio, recording.draft_version
+            next(ids), next(ids), next(ids), heard, epoch, recording.has_audio, recording.draft_version, own_names
         )
         if found[key].basis != basis:
             stale.add(key)
@@ -90,9 +96,9 @@ def read_materials(session: Session, ids: tuple[str, ...], spoken: str | None) -
 
 
 def terms_for(session: Session, sources: Sources, spoken: str | None) -> list[str]:
-    """The recording's own come first."""
+    """Names come first, then the recording's own materials."""
     own, shared = (read_materials(session, ids, spoken).terms for ids in sources[:2])
-    return terms.distinct([*own, *shared])
+    return terms.distinct([*sources.names, *own, *shared])
 
 
 def read_drafts(session: Session, ids: Sequence[str]) -> list[Transcript]:

@@ -7,6 +7,7 @@ from dispatcher.store.tables.crowd import STOPPED, Problem, Standing, Worker, Wo
 from dispatcher.store.tables.jobs import Job, JobKind
 from dispatcher.store.tables.materials import Material, MaterialState
 from dispatcher.store.tables.money import Connector, EntryKind, LedgerEntry, PaySheet, Stint, StintState
+from dispatcher.store.tables.names import Name
 from dispatcher.store.tables.projects import Outcome, Project, ProjectState
 from dispatcher.store.tables.recordings import Draft, Listening, ListeningSteps, Recording, RecordingState
 from dispatcher.store.tables.requesters import Requester, Secret

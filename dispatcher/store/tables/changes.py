@@ -30,6 +30,8 @@ class Change(Base):
     text: Mapped[str]
     source: Mapped[str]
     answer_id: Mapped[int | None] = child_of("answers")
+    name_id: Mapped[str | None]
+    """The requester's answer on a name that it is part of. If also `withdrawn`, it says that the name is not here."""
     in_context: Mapped[Flag]
     """Made in the grey words, outside the segment that was asked about."""
     kind: Mapped[int | None]

@@ -28,6 +28,21 @@ def upgrade() -> None:
         sa.Column("answers", sa.BigInteger(), nullable=False),
         sa.Column("arrays", sa.LargeBinary()),
     )
+    op.create_table(
+        "names",
+        sa.Column("id", sa.Text(), primary_key=True),
+        sa.Column(
+            "project_id", sa.Text(), sa.ForeignKey("projects.id", ondelete="CASCADE"), nullable=False, index=True
+        ),
+        sa.Column("text", sa.Text()),
+        sa.Column("spellings", sa.JSON(), nullable=False),
+        sa.Column("apart", sa.JSON(), nullable=False),
+        sa.Column("places", sa.BigInteger(), nullable=False),
+        sa.Column("recordings", sa.JSON(), nullable=False),
+        sa.Column("slots", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+    )
+    op.add_column("changes", sa.Column("name_id", sa.Text()))
     op.add_column("changes", sa.Column("both_wrong", sa.Double(), nullable=False, server_default="0"))
     op.add_column("changes", sa.Column("withdrawn", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("changes", sa.Column("fluency", sa.Double()))

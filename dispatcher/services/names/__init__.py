@@ -1,0 +1,1 @@
+"""Asking the requester once how a recurring name is written, and writing it so everywhere."""
