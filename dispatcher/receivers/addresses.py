@@ -1,7 +1,6 @@
 """Which addresses a webhook may reach. A requester must not get at the server's own network through one."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 import httpx
@@ -38,10 +37,18 @@ def checked_url(text: str, allowed: Networks) -> str:
         raise Invalid("the URL should look like https://example.org/earmark", "url")
     if url.userinfo:
         raise Invalid("the URL must not hold a password; check each delivery's signature instead", "url")
-    with suppress(ValueError):
-        if not is_allowed("127.0.0.1" if host == "localhost" else host, allowed):
-            raise Invalid(PRIVATE, "url")
+    if not looks_public(text, allowed):
+        raise Invalid(PRIVATE, "url")
     return str(url)
+
+
+def looks_public(url: str, allowed: Networks = ()) -> bool:
+    """False where the URL itself shows a private address."""
+    host = httpx.URL(url).raw_host.decode()
+    try:
+        return is_allowed("127.0.0.1" if host == "localhost" else host, allowed)
+    except ValueError:
+        return True
 
 
 def _unwrapped(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:

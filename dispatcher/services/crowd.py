@@ -11,6 +11,7 @@ from dispatcher.services import joining, pay
 from dispatcher.services.access import existing, hashed, new_token
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
+from dispatcher.services.prolific import arrivals, ties
 from dispatcher.store.tables import Plan, Project, Stint, Worker
 
 
@@ -37,6 +38,8 @@ def behind_link(context: Context, code: str) -> tuple[Project, Worker | None]:
             return project, None
         if worker := session.scalar(select(Worker).where(Worker.link_hash == hashed(code))):
             return existing(session, Project, worker.project_id), worker
+        if study := ties.behind_link(session, code):
+            return existing(session, Project, study.project_id), None
     raise NotFound("this link is not valid, or no longer is; ask the requester for a new one")
 
 
@@ -51,6 +54,8 @@ def join(
 ) -> tuple[Worker, str]:
     """The worker and a new token of theirs. `opened_at` is when the server showed them the instructions."""
     project, invited = behind_link(context, code)
+    if admitted := arrivals.admit(context, project, code, external_id, submission_id, consent, opened_at):
+        return admitted
     with context.locked(project.id) as (session, project):
         now = context.clock()
         if invited:

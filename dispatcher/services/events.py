@@ -42,6 +42,10 @@ def worker_stopped(session: Session, project: Project, worker: Worker, now: floa
     tell(session, project, Event.WORKER_STOPPED, now, **facts)
 
 
+def study_needs_attention(session: Session, project: Project, message: str, now: float) -> None:
+    tell(session, project, Event.STUDY_NEEDS_ATTENTION, now, message=message)
+
+
 def tell(session: Session, project: Project, event: Event, now: float, **facts: object) -> None:
     # All of the requester's are locked, in one order, so that two of their projects cannot deadlock.
     theirs = select(Webhook).where(Webhook.requester_id == project.requester_id).order_by(Webhook.id)

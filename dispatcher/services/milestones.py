@@ -10,6 +10,7 @@ from dispatcher.errors import NotFound
 from dispatcher.planning import batching
 from dispatcher.services import claims, events, jobs, places, plan_store, sampling, time_box
 from dispatcher.services.context import Context
+from dispatcher.services.prolific import ties
 from dispatcher.store.tables import Batch, BatchState, Connector, JobKind, Outcome, Plan, Project, ProjectState
 
 
@@ -69,6 +70,7 @@ def _reach(session: Session, project: Project, outcome: Outcome | None, now: flo
     """The only place where a project's outcome changes."""
     if project.outcome != outcome:
         project.outcome = outcome
+        ties.wake(session, project, now)
         if outcome == Outcome.BUDGET_SPENT:
             events.budget_spent(session, project, now)
         elif outcome:

@@ -13,6 +13,7 @@ from dispatcher.services import milestones, pay
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
+from dispatcher.services.prolific import ties
 from dispatcher.store.tables import Batch, BatchState, EntryKind, LedgerEntry, Project, Stint, StintState, Worker
 
 
@@ -153,6 +154,7 @@ def record_by_hand(
 ) -> Balance:
     with context.locked(worker.project_id) as (session, project):
         worker = existing(session, Worker, worker.id)
+        ties.before_paying_by_hand(session, worker)
         record(session, project, worker, amount, reference, context.clock(), base, fee)
         return balance(session, project, worker)
 

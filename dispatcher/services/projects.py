@@ -9,6 +9,7 @@ from dispatcher.errors import Conflict, NotFound
 from dispatcher.services import jobs, media, milestones, terms
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
+from dispatcher.services.prolific import ties
 from dispatcher.store.columns import new_id
 from dispatcher.store.tables import Project, ProjectState, Requester
 
@@ -49,6 +50,7 @@ def update(context: Context, project_id: str, budget_seconds: float | None = Non
         if project.limit_ms != before_ms:
             jobs.outdate_plans(session, project, now)
         milestones.review(session, project, now)
+        ties.wake(session, project, now)
     return project
 
 
@@ -67,12 +69,14 @@ def set_state(context: Context, project_id: str, state: ProjectState) -> Project
             raise Conflict("the project is closed, and closing is final", "state")
         project.state = state
         milestones.review(session, project, context.clock())
+        ties.wake(session, project, context.clock())
     return project
 
 
 def delete(context: Context, project_id: str) -> None:
     """Remove the project with its drafts, audio, answers and ledger."""
     with context.locked(project_id) as (session, project):
+        ties.before_deleting(session, project)
         session.delete(project)
         media.discard_project(context, session, project_id)
 

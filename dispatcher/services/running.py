@@ -13,6 +13,7 @@ from dispatcher.services import batches, delivering, importing, materials, miles
 from dispatcher.services.adapting.job import adapt
 from dispatcher.services.context import ASKED_JOBS, Context, JobRef
 from dispatcher.services.jobs import OVERDUE_SECONDS, pending_of, wake_due
+from dispatcher.services.prolific import following
 from dispatcher.store.outages import is_outage
 from dispatcher.store.tables import Job, JobKind
 
@@ -34,6 +35,7 @@ HANDLERS: dict[str, Callable[[Context, str, int], None]] = {
     JobKind.ADAPT: adapt,
     JobKind.PLAN_WORKER: replanning.plan_worker,
     JobKind.DELIVER: delivering.deliver,
+    JobKind.FOLLOW_STUDY: following.follow,
 }
 ON_GIVING_UP: dict[str, Callable[[Context, str], None]] = {
     JobKind.IMPORT: importing.give_up,

@@ -97,6 +97,7 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
         "delivery_id": "any",
         "draft_id": "any",
         "name_id": "any",
+        "submission_id": "any",
         "batch_id": batch["id"],
         "segment_id": batch["segments"][0]["id"],
         "change_id": owner("POST", f"/recordings/{recording['id']}/changes", json=edit).json["id"],
@@ -104,6 +105,8 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
     bodies = {
         "changes": edit,
         **{last: {"text": "x", "spellings": ["y"]} for last in ("names", "preview")},
+        "publish": {"most_cost": "1"},
+        "decision": {"decision": "pay"},
         ids["worker_id"]: {"standing": "stopped"},
         "answer": {"text": "", "seconds": 1},
         "connector": {"platform": "other", "stint_seconds": 600},

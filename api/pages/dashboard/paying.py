@@ -1,6 +1,7 @@
 """A project's pay, and its recruiting on a platform."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, redirect, render_template, url_for
+from werkzeug import Response
 
 from api import current
 from api.pages.dashboard import query
@@ -27,9 +28,11 @@ def pay(project_id: str) -> str:
 
 
 @blueprint.get("/projects/<project_id>/platform")
-def platform(project_id: str) -> str:
+def platform(project_id: str) -> str | Response:
     context, project = current.context(), current.project(project_id)
     found = recruiting.of_project(context, project)
+    if found and found.connector.verified:
+        return redirect(url_for("dashboard.prolific.page", project_id=project.id))
     chosen = query.text("platform")
     return render_template(
         "dashboard/project/platform.html",

@@ -9,6 +9,7 @@ from dispatcher.store.tables.materials import Material, MaterialState
 from dispatcher.store.tables.money import Connector, EntryKind, LedgerEntry, PaySheet, Stint, StintState
 from dispatcher.store.tables.names import Name
 from dispatcher.store.tables.projects import Outcome, Project, ProjectState
+from dispatcher.store.tables.prolific import Bonus, BonusState, ProlificAccount, Study, StudyState, Submission
 from dispatcher.store.tables.recordings import Draft, Listening, ListeningSteps, Recording, RecordingState
 from dispatcher.store.tables.requesters import Requester, Secret
 from dispatcher.store.tables.upkeep import BackupHold, Erasure
