@@ -41,7 +41,7 @@ def begin(context: Context, session: Session, project: Project, recording: Recor
     if draft is None:
         task = Listening.TRANSCRIBING
     elif scoring.is_needed(draft) and not recording.scored:
-        task = Listening.SCORING
+        task, recording.scored = Listening.SCORING, False
     else:
         task = Listening.SEEKING_TERMS if session.scalar(_any_material(recording)) else None
     # Whoever switched it off needs no telling, unless the recording is of no use without it.
@@ -92,7 +92,7 @@ def try_again(context: Context, recording: Recording) -> Recording:
 
 
 def after_new_material(context: Context, session: Session, project: Project, material: Material) -> None:
-    """Seek terms anew in the recordings that it serves. Those with an earlier task come to that by themselves."""
+    """Seek terms anew in the recordings that it serves. One that is not scored yet comes to that afterwards."""
     if not context.tools.recogniser_model:
         return
     served = [
@@ -109,7 +109,7 @@ def after_new_material(context: Context, session: Session, project: Project, mat
         return
     session.execute(delete(ListeningSteps).where(ListeningSteps.recording_id.in_(select(Recording.id).where(*served))))
     anew = {
-        "listening": Listening.SEEKING_TERMS,
+        "listening": case((Recording.scored.is_(False), Listening.SCORING), else_=Listening.SEEKING_TERMS),
         "listened": 0.0,
         "listening_failure": None,
         "listening_run": Recording.listening_run + 1,

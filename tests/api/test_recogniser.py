@@ -161,7 +161,10 @@ def test_without_a_recogniser_subtitles_are_ready_and_say_why_they_are_not_score
             patch.setitem(sys.modules, "faster_whisper", None)
             assert obstacle in send(owner, project, audio, "other.wav", 422)["message"]
         recording = owner.upload(project, draft=subtitles(document).encode(), filename="talk.srt", audio=audio)
+        owner("POST", f"/projects/{project['id']}/materials", data={"file": (io.BytesIO(b"Symi"), "terms.txt")})
+        running.run_pending(context, project["id"])
     assert obstacle in shown(owner, recording).json["listening_failure"]
+    assert "not scored" in shown(owner, recording).json["listening_failure"]
     assert owner("GET", f"/projects/{project['id']}").json["pending_jobs"] == 0
     assert owner.join(project)("POST", "/batches").json["status"] == "work"
 

@@ -44,8 +44,8 @@ class Recording(Base):
     """Rises whenever its draft is stored anew. Whatever is derived from a draft is cached under this too."""
     came_without_draft: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Any draft that it has is the recogniser's, and gives way to the requester's."""
-    scored: Mapped[bool] = mapped_column(default=False, server_default=false())
-    """Its draft has word times or confidences from being scored against the audio."""
+    scored: Mapped[bool | None]
+    """Whether its draft has been scored against the audio. Null unless it was found to need that."""
     language: Mapped[str | None]
     """Null unless there is a word list for it."""
     has_audio: Mapped[Flag]

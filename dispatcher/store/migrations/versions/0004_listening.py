@@ -36,7 +36,7 @@ def upgrade() -> None:
     for column in (
         sa.Column("draft_version", sa.BigInteger(), nullable=False, server_default="0"),
         sa.Column("came_without_draft", sa.Boolean(), nullable=False, server_default=sa.false()),
-        sa.Column("scored", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column("scored", sa.Boolean(), nullable=True),
         sa.Column("listening", sa.Text(), nullable=True),
         sa.Column("listened", sa.Double(), nullable=False, server_default="0"),
         sa.Column("listening_run", sa.BigInteger(), nullable=False, server_default="0"),
