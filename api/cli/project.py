@@ -10,7 +10,6 @@ import click
 
 from api.cli import files, terminal
 from api.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
-from dispatcher.errors import EarmarkError
 
 if TYPE_CHECKING:
     from dispatcher.services.context import Context
@@ -57,38 +56,29 @@ def create(as_json: bool, **options: Any) -> None:
 
 @project.command()
 @click.argument("reference", metavar="PROJECT")
-@click.argument("paths", nargs=-1, required=True, type=terminal.FILE_OR_FOLDER)
-def add(reference: str, paths: tuple[Path, ...]) -> None:
-    """Add drafts and audio, from files or folders, paired by name."""
-    from dispatcher.services import recordings
+@click.argument("paths", nargs=-1, type=terminal.FILE_OR_FOLDER)
+@files.materials_option
+def add(reference: str, paths: tuple[Path, ...], materials: tuple[Path, ...]) -> None:
+    """Add drafts and audio, from files or folders, paired by name. Audio with no draft is transcribed.
+
+    Materials that are named like a recording serve it alone, and others the whole project.
+    """
+    from api.cli import adding
 
     context, found = _open(reference)
     drafts, audio = files.find_files(paths)
-    if not drafts and not audio:
+    if not drafts and not audio and (paths or not materials):
         raise click.ClickException(f"found no audio and no drafts ({', '.join(files.DRAFT_SUFFIXES)})")
-    problems, added = [], set()
-    for path in terminal.progress([*drafts, *audio], "Adding"):
-        try:
-            with path.open("rb") as stream:
-                upload = recordings.Upload(path.name, stream)
-                if path in audio:
-                    added.add(recordings.pair_audio(context, found.id, upload).id)
-                else:
-                    added.update(row.id for row in recordings.add(context, found.id, upload))
-        except (EarmarkError, OSError) as error:
-            problems.append(str(error) if path.name in str(error) else f"{path.name}: {error}")
-    if added:
-        from dispatcher.services import jobs, running
-
-        for job in terminal.progress(jobs.pending_of(context, found.id), "Importing"):
-            running.run(context, job)
-        running.run_pending(context, found.id)
-    rows = [row for row in recordings.every(context, found.id) if row.id in added]
-    problems += [row.failure for row in rows if row.failure]
-    click.echo(f"Recordings added: {_tally(row.state for row in rows)}")
-    for problem in problems:
+    added = adding.add(context, found.id, drafts, audio, files.find_materials(materials))
+    if paths:
+        click.echo(f"Recordings added: {_tally(row.state for row in added.recordings)}")
+    if materials:
+        served = ("for one recording" if row.recording_id else "for every recording" for row in added.materials)
+        click.echo(f"Materials added: {_tally(served)}")
+    terminal.notes(added.recordings, added.materials)
+    for problem in added.problems:
         click.echo(f"Error: {problem}", err=True)
-    raise SystemExit(bool(problems))
+    raise SystemExit(bool(added.problems))
 
 
 @project.command()

@@ -1,5 +1,6 @@
 """The recogniser's job. There is one for each project, and it works through the recordings in turns."""
 
+import threading
 import time
 from contextlib import suppress
 from functools import partial
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 TURN_SECONDS = 120.0
 SAVE_EVERY_SECONDS = 2.0
 
+_in_turn = threading.Lock()
+
 
 def listen(context: Context, project_id: str, _version: int) -> None:
     with context.read() as session:
@@ -40,12 +43,18 @@ def listen(context: Context, project_id: str, _version: int) -> None:
             for waiting in listening.waiting(session, project_id).all():
                 listening.fail(context, session, project, waiting, str(error))
         return
-    with suppress(NotFound):
+    with _in_turn, suppress(NotFound):
         try:
             _take_turn(context, whisper, recording)
         except Invalid as error:
             _commit(context, recording, partial(listening.fail, context, cause=str(error)))
     _go_on(context, project_id)
+
+
+def wait_for_step() -> None:
+    """For a context that is stopping. CTranslate2 crashes if the interpreter ends while it is at work."""
+    with _in_turn:
+        pass
 
 
 def give_up(context: Context, project_id: str) -> None:
@@ -64,6 +73,8 @@ def _go_on(context: Context, project_id: str) -> None:
 
 
 def _take_turn(context: Context, whisper: "WhisperModel", seen: Recording) -> None:
+    if context.stopping:
+        return
     with context.read() as session:
         rows = select(ListeningSteps.steps).where(ListeningSteps.recording_id == seen.id).order_by(ListeningSteps.id)
         done = [Step(*step) for steps in session.scalars(rows) for step in steps]

@@ -91,6 +91,7 @@ def stop(context: Context, wait_seconds: float) -> None:
     deadline = time.monotonic() + wait_seconds
     while _running_here and time.monotonic() < deadline:
         time.sleep(0.02)
+    recognising.wait_for_step()
 
 
 def sweep(context: Context) -> None:

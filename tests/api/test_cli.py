@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from api.cli import main
 from dispatcher.simulation.showcase import SAMPLE
 from tests.cast import ctm, wav
+from tests.recogniser import MODEL, lecture, needs_whisper
 
 
 @pytest.fixture
@@ -70,6 +71,29 @@ def test_a_project_from_folder_to_export(earmark, tmp_path):
     earmark("project", "export", "calls", "out")
     assert (tmp_path / "out" / "a.txt").read_text().split() == [f"w{i}" for i in range(20)]
     assert "already there" in earmark("project", "export", "calls", folder, "--format", "ctm", code=1)
+
+
+@needs_whisper
+def test_a_project_takes_audio_alone_and_materials(earmark, tmp_path, monkeypatch):
+    monkeypatch.setenv("EARMARK_RECOGNISER_MODEL", MODEL)
+    (tmp_path / "slides").mkdir()
+    for name, content in {
+        "a.wav": lecture(2)[0],
+        "slides/A.txt": b"Symi",
+        "slides/~$all.docx": b"",
+        "all.csv": b"Cicero",
+    }.items():
+        (tmp_path / name).write_bytes(content)
+    earmark("project", "create", "calls", "--budget", "2h")
+    assert earmark(
+        "project", "add", "calls", "a.wav", "--materials", "slides", "--materials", "all.csv"
+    ).splitlines() == [
+        "Recordings added: 1 ready",
+        "Materials added: 1 for every recording, 1 for one recording",
+    ]
+    assert "a.wav: it is of an unknown kind" in earmark("project", "add", "calls", "--materials", "a.wav", code=1)
+    earmark("project", "export", "calls", "out")
+    assert "Good morning" in (tmp_path / "out" / "a.txt").read_text()
 
 
 def test_a_project_can_have_a_budget_in_money_and_list_its_payments(earmark):

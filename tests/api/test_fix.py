@@ -6,9 +6,10 @@ from click.testing import CliRunner
 from api.cli import main
 from api.cli.fix import find_draft, transcript_of
 from dispatcher.errors import Invalid
-from dispatcher.services import alone, answers, batches, crowd, jobs
+from dispatcher.services import alone, answers, batches, crowd, jobs, materials
 from tests.browser.editing import made_up
 from tests.cast import ctm
+from tests.recogniser import TOOLS, lecture, needs_whisper
 
 
 @pytest.fixture
@@ -24,9 +25,10 @@ def folder(tmp_path):
 def begin(folder, tmp_path):
     sittings = []
 
-    def begin(budget=600, draft="talk.ctm"):
+    def begin(budget=600, draft="talk.ctm", given=()):
         audio, draft = folder / "talk.wav", folder / draft
-        sittings.append(alone.begin(tmp_path / "fix", audio, draft, transcript_of(audio, draft), budget))
+        transcript, paths = transcript_of(audio, draft), [folder / name for name in given]
+        sittings.append(alone.begin(tmp_path / "fix", audio, draft, transcript, budget, material_paths=paths))
         return sittings[-1]
 
     yield begin
@@ -142,3 +144,29 @@ def test_audio_that_cannot_be_decoded_says_so_and_leaves_nothing(folder, begin, 
     with pytest.raises(Invalid, match=r"talk\.wav: "):
         begin()
     assert list((tmp_path / "fix").iterdir()) == []
+
+
+@needs_whisper
+def test_audio_alone_is_transcribed_once_and_saved_beside_itself(tmp_path):
+    audio = tmp_path / "talk.wav"
+    audio.write_bytes(lecture(2)[0])
+    for resumed in (False, True):
+        sitting = alone.begin(tmp_path / "fix", audio, None, None, 60, TOOLS)
+        assert (sitting.resumed, sitting.recording.draft_version) == (resumed, 1)
+        assert saved_text(sitting)[0] == "talk.corrected.txt"
+        assert "bottom of the sea" in " ".join(saved_text(sitting)[1].split())
+        sitting.context.database.close()
+
+
+def test_materials_are_kept_until_others_are_given_and_a_bad_one_loses_no_work(folder, begin):
+    def names(sitting):
+        return [row.name for row in materials.every(sitting.context, sitting.project.id)]
+
+    for name, content in {"a.txt": "Viterbi", "b.txt": "Markov", "empty.txt": ""}.items():
+        (folder / name).write_text(content)
+    correct(begin(given=["a.txt"]), "mended")
+    with pytest.raises(Invalid, match="holds no text"):
+        begin(given=["empty.txt"])
+    assert names(begin()) == names(begin(given=["a.txt"])) == ["a.txt"]
+    assert names(sitting := begin(given=["b.txt"])) == ["b.txt"]
+    assert "mended" in saved_text(sitting)[1]

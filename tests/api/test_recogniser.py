@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from sqlalchemy import select
 
 from dispatcher.adaptation.recogniser import transcribing
 from dispatcher.adaptation.tools import Tools
-from dispatcher.services import claims, recognising, running
+from dispatcher.services import claims, media, recognising, running
 from dispatcher.services.context import JobRef
 from dispatcher.store.tables import Adaptation, ListeningSteps, Project
 from dispatcher.transcripts import reading
@@ -205,3 +206,18 @@ def test_terms_are_listened_for_and_only_they_are_taken_from_that_pass(owner, co
     owner("DELETE", f"/materials/{material['id']}")
     running.run_pending(context, project["id"])
     assert "Symi" not in shown(owner, recording, "/transcript?format=txt").text
+
+
+@needs_whisper
+@one_database
+def test_stopping_waits_for_the_step_under_way_and_keeps_it(owner, context, project, monkeypatch):
+    recording, listening = send(owner, project, lecture(2)[0]), threading.Event()
+    run(context, project, "import")
+    samples = media.samples
+    monkeypatch.setattr(media, "samples", lambda *span: listening.set() or samples(*span))
+    runner = threading.Thread(target=run, args=(context, project, "listen"))
+    runner.start()
+    assert listening.wait(60)
+    running.stop(context, 0)
+    assert 0 < shown(owner, recording).json["progress"] < 1
+    runner.join()
