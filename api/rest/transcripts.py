@@ -12,6 +12,7 @@ from api.rest.fields import PagingSchema, Text, about, guarded, page_schema
 from api.rest.uploads import download
 from dispatcher.services import believing, corrections, exports
 from dispatcher.services.paging import Page
+from dispatcher.store.tables import Source
 
 FILE = {"type": "string", "format": "binary"}
 
@@ -50,13 +51,18 @@ class ChangeSchema(EditSchema):
     start = fields.Float()
     end = fields.Float()
     draft_text = fields.String()
-    source = fields.String()
+    source = fields.String(validate=validate.OneOf([source.value for source in Source]))
+    name_id = fields.String(allow_none=True, metadata=about("The answer on a name that it is part of."))
     worker = fields.String(allow_none=True)
     status = fields.String(validate=validate.OneOf(believing.STATUSES))
     chance = fields.Float(allow_none=True, metadata=about("Estimated: that it is right and the draft wrong."))
     recording_id = fields.String()
     recording = fields.String()
     created_at = fields.Float()
+
+
+class ReviewQuerySchema(PagingSchema):
+    machines = fields.Boolean(load_default=False, metadata=about("The machines' suggestions, in place of people's."))
 
 
 class ChangesSchema(Schema):
@@ -112,8 +118,8 @@ def undo(body: dict[str, bool], recording_id: str, change_id: int) -> correction
 
 
 @blueprint.get("/projects/<project_id>/review")
-@blueprint.arguments(PagingSchema, location="query")
+@blueprint.arguments(ReviewQuerySchema, location="query")
 @blueprint.response(200, page_schema("changes", ChangeSchema))
-def review(paging: dict[str, int], project_id: str) -> Page[corrections.Proposal]:
+def review(query: dict[str, Any], project_id: str) -> Page[corrections.Proposal]:
     """List the changes that were held back, most valuable first"""
-    return corrections.review_queue(current.context(), current.project(project_id), **paging)
+    return corrections.review_queue(current.context(), current.project(project_id), **query)

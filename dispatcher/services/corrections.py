@@ -12,7 +12,7 @@ from dispatcher.services import believing, claims, drafts, jobs
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page
-from dispatcher.store.tables import Change, JobKind, Project, Recording, Source
+from dispatcher.store.tables import MACHINES, Change, JobKind, Project, Recording, Source
 from dispatcher.transcripts import changes, normalising
 from dispatcher.transcripts.transcript import Transcript
 
@@ -35,11 +35,18 @@ class Proposal:
     source: str
     worker: str | None
     """Their external id."""
+    name_id: str | None
+    """The requester's answer on a name that it is part of."""
     status: str
     """applied, held (back, as less likely than the draft), overruled (by another change there) or undone."""
     chance: float | None
     """That it is right and the draft wrong. None for the requester's, and for case, punctuation and style."""
     created_at: float
+
+    @property
+    def is_suggestion(self) -> bool:
+        """A machine's change that is not in the transcript, and that the requester has not ruled on."""
+        return self.source in MACHINES and self.status in (believing.HELD, believing.OVERRULED)
 
     @property
     def first_word(self) -> int:
@@ -81,8 +88,8 @@ def proposals(context: Context, recording: Recording) -> list[Proposal]:
     return sorted(_described(recording, draft, hearing, weighed), key=lambda found: (found.first_slot, found.id))
 
 
-def review_queue(context: Context, project: Project, page: int = 1, per_page: int = PER_PAGE) -> Page[Proposal]:
-    """The changes that were held back, those likely to remove the most errors first."""
+def review_queue(context: Context, project: Project, page: int = 1, per_page: int = PER_PAGE, machines: bool = False) -> Page[Proposal]:
+    """People's changes that were held back, or else the machines', those likely to remove the most errors first."""
     with context.read() as session:
         hearing = believing.hear(session, Recording.project_id == project.id)
         recordings = {
@@ -92,7 +99,7 @@ def review_queue(context: Context, project: Project, page: int = 1, per_page: in
             item
             for items in believing.weigh(project, hearing).values()
             for item in items
-            if item.status == believing.HELD
+            if item.status == believing.HELD and (item.change.source in MACHINES) == machines
         ]
         held.sort(key=lambda item: -item.chance * item.change.errors * recordings[item.change.recording_id].priority)
         shown = []
@@ -119,6 +126,7 @@ def _described(
             text=change.text,
             source=change.source,
             worker=hearing.workers[change.worker_id].external_id if change.worker_id else None,
+            name_id=change.name_id,
             status=item.status,
             chance=item.chance if change.errors else None,
             created_at=change.created_at,
@@ -190,4 +198,4 @@ def _proposal(context: Context, recording: Recording, change_id: int) -> Proposa
     for proposal in proposals(context, recording):
         if proposal.id == change_id:
             return proposal
-    raise NotFound("the worker has since revised the answer that made this change")
+    raise NotFound("this change has since been revised or withdrawn")

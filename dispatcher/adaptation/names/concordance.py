@@ -16,7 +16,7 @@ from dispatcher.transcripts import tokens, vocabulary
 RARE_BELOW_ZIPF, CAPITALISED_BELOW_ZIPF = 3.0, 4.5
 SHORTEST_LETTERS = 3
 DOUBTED_FROM = 0.4
-LEAST_LIKENESS, LEAST_FOR_TWO_WORDS = 72, 84
+LEAST_LIKENESS, LEAST_FOR_TWO_WORDS = 75, 84
 ENDINGS = tuple(mark + ending for mark in "'’" for ending in ("s", "S", "d", "ll"))
 
 

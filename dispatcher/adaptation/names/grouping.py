@@ -11,13 +11,14 @@ from rapidfuzz.distance import Prefix
 
 from dispatcher.adaptation import matching, spelling
 from dispatcher.adaptation.names import concordance
-from dispatcher.adaptation.names.concordance import Concordance, key_of, sound_of
+from dispatcher.adaptation.names.concordance import Concordance, sound_of
 
 ANSWERED, REQUESTER, MATERIALS, WORKER, COMMONEST = BACKERS = "name", "requester", "materials", "worker", "transcripts"
 """What may speak for a spelling, weightiest first."""
 LEAST_PLACES = 2
 CLOSE = 84
 """The likeness that it takes with no recording in common, and to a term."""
+SHORTEST_SOUNDS_OF_TWO_WORDS = 5
 ORDINARY_FROM_ZIPF = 1.5
 INFLECTIONS = frozenset({"", "s", "es", "d", "ed", "e", "ing", "ly", "y", "ies", "er", "n", "an", "ian"})
 # The chance that a place is wrong.
@@ -114,6 +115,10 @@ def _may_be(other: Spelling, leader: Spelling, known: Known) -> bool:
     if other.key in known.terms or _inflects(other.key, leader.key):
         return False
     if " " in other.key:
+        if other.key.replace(" ", "") == leader.key:
+            return True
+        if other.count > leader.count or len(sound_of(other.key)) < SHORTEST_SOUNDS_OF_TWO_WORDS:
+            return False
         # Not a name and the word beside it.
         words, most = other.key.split(), 100 if likeness == 100 else CLOSE
         return all(_likeness(word, leader.key) < most and word not in known.settled for word in words)
@@ -141,13 +146,16 @@ def _group(
 ) -> Group:
     leader = members[0]
     own = known.terms[leader.key] if leader.backer == MATERIALS else leader.text
+    if leader.backer == COMMONEST:
+        own = max(members, key=lambda member: member.count).text
     proposal, backer = written or (own, leader.backer)
     errors = 0.0
     for member in members:
         for recording, found in member.found.items():
-            if member.key != key_of(proposal):
+            # Where a space goes is style.
+            if member.key.replace(" ", "") != spelling.letters(proposal):
                 wrong = IF_DIFFERENT * len(found.firsts)
-            elif backer in (REQUESTER, MATERIALS):
+            elif backer in (REQUESTER, MATERIALS) or " " in member.key:
                 wrong = IF_BACKED * len(found.firsts)
             else:
                 usual = IF_CAPITALISED if found.capitalised else IF_ORDINARY

@@ -37,7 +37,9 @@ class Paragraph:
     speaker: str | None
     pieces: list[Piece] = field(default_factory=list)
     changes: list[Proposal] = field(default_factory=list)
-    """All that begin here, applied or not."""
+    """Those that begin here, applied or not."""
+    suggestions: list[Proposal] = field(default_factory=list)
+    """The machines' doubtful ones, which are many."""
 
 
 def page_of(context: Context, recording: Recording, page: int = 1, at_seconds: float | None = None) -> Page[Paragraph]:
@@ -56,7 +58,11 @@ def page_of(context: Context, recording: Recording, page: int = 1, at_seconds: f
     openings = [paragraph.pieces[0].first_word for paragraph in paragraphs]
     for proposal in proposals:
         if proposal.first_word in places:
-            paragraphs[bisect_right(openings, proposal.first_word) - 1].changes.append(proposal)
+            paragraph = paragraphs[bisect_right(openings, proposal.first_word) - 1]
+            if not proposal.is_suggestion:
+                paragraph.changes.append(proposal)
+            elif proposal.status == "held":
+                paragraph.suggestions.append(proposal)
     return Page(paragraphs, len(edges) - 1, page, 1)
 
 

@@ -27,11 +27,11 @@ class Case:
     """The seconds to play, if the recording has audio."""
 
 
-def page_of(context: Context, project: Project, page: int = 1) -> Page[Case]:
+def page_of(context: Context, project: Project, page: int = 1, machines: bool = False) -> Page[Case]:
     """A page past the end, as after deciding all of its changes, is the last page."""
-    queue = corrections.review_queue(context, project, page, PER_PAGE)
+    queue = corrections.review_queue(context, project, page, PER_PAGE, machines)
     if queue.total and not queue.items:
-        queue = corrections.review_queue(context, project, math.ceil(queue.total / PER_PAGE), PER_PAGE)
+        queue = corrections.review_queue(context, project, math.ceil(queue.total / PER_PAGE), PER_PAGE, machines)
     shown = {change.recording_id for change in queue.items}
     with context.read() as session:
         audible = set(session.scalars(select(Recording.id).where(Recording.id.in_(shown), Recording.has_audio)))

@@ -2,6 +2,7 @@
 
 import { call } from "./api.js";
 import { on, toast } from "./feedback.js";
+import { play, stop } from "./stretches.js";
 
 const OUTCOMES = {
   applied: "Accepted.",
@@ -15,29 +16,9 @@ const KEYS = {
   arrowup: (row) => moveTo(row.previousElementSibling ?? row),
 };
 
-const audio = document.getElementById("audio");
-const sounding = () => document.querySelector("[data-sounding]");
 // Decisions go in order, so that a change of mind arrives last.
 let sending = Promise.resolve();
 let unsent = 0;
-
-function stop() {
-  audio.pause();
-  sounding()?.removeAttribute("data-sounding");
-}
-
-function play(row) {
-  stop();
-  if (!row.dataset.audio) return;
-  if (audio.getAttribute("src") !== row.dataset.audio || audio.error) audio.src = row.dataset.audio;
-  audio.currentTime = Number(row.dataset.from);
-  row.setAttribute("data-sounding", "");
-  audio.play().catch((error) => {
-    if (error.name === "AbortError") return;
-    stop();
-    toast("The audio could not be played.", { bad: true });
-  });
-}
 
 function moveTo(row) {
   stop();
@@ -67,11 +48,8 @@ async function send(row, decision) {
   }
 }
 
-audio?.addEventListener("timeupdate", () => audio.currentTime >= Number(sounding()?.dataset.to) && stop());
-audio?.addEventListener("ended", stop);
 addEventListener("beforeunload", (event) => unsent && event.preventDefault());
 
-on("click", "[data-listen]", (button) => (sounding()?.contains(button) ? stop() : play(button.closest(".case"))));
 on("click", "[data-decide]", (button) => decide(button.closest(".case"), button.dataset.decide));
 on("click", "#more", () => sending.then(() => location.assign(location.pathname + location.search)));
 
