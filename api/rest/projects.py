@@ -71,6 +71,7 @@ class ProjectSchema(NewProjectSchema):
     error_rate = fields.Float(allow_none=True, metadata=about("Estimated errors per word that remain."))
     error_rate_low = fields.Float(allow_none=True, metadata=about("With error_rate_high, a 90% interval."))
     error_rate_high = fields.Float(allow_none=True)
+    free_errors_removed = fields.Float(metadata=about("Estimated: by machine changes, net."))
     poor_crowd = fields.Boolean(metadata=about("Most of the work so far has been of little use."))
     samples = fields.Integer(metadata=about("Random segments behind the estimate."))
     created_at = fields.Float()

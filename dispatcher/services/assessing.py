@@ -38,6 +38,7 @@ class Assessment:
     """Of the workers who have given enough evidence."""
     reopen: Mapping[str, claims.Span]
     """By segment's id."""
+    free_errors_removed: float
 
     @property
     def typical_skill(self) -> Skill:
@@ -70,13 +71,14 @@ def assess(session: Session, project: Project, recordings: Sequence[Recording], 
                 recording.first_slot + answer.end_slot,
             )
     judged = [by_worker[worker.id] for worker in workers if records.can_be_judged(worker)]
-    return Assessment(hearing, by_worker, weighed, reviews, project.trust_settings, judged, reopen)
+    free = sum(_machine_gain(item) for items in weighed.values() for item in items)
+    return Assessment(hearing, by_worker, weighed, reviews, project.trust_settings, judged, reopen, free)
 
 
 def store(session: Session, project: Project, assessment: Assessment, now: float) -> None:
     """The caller holds the project's lock."""
     worths = [record.worth for record in assessment.judged]
-    project.trust_settings = assessment.settings
+    project.trust_settings, project.free_errors_removed = assessment.settings, assessment.free_errors_removed
     project.least_worth = SHARE_OF_TYPICAL_WORTH * median(worths) if len(worths) >= WORKERS_TO_COMPARE else 0.0
     project.poor_crowd = (
         len(worths) >= min(WORKERS_TO_WARN, len(assessment.by_worker) or 1) and fmean(worths) < POOR_CROWD_WORTH
@@ -129,6 +131,15 @@ def _after_machine(item: Weighed, left: NDArray[np.float32], removable: NDArray[
         removable[slots] = left[slots] = (1 - right) * errors
     elif item.status == believing.HELD and not item.opinions:
         removable[slots] = left[slots] = np.maximum(left[slots], right * min(errors, 1))
+
+
+def _machine_gain(item: Weighed) -> float:
+    """The errors that a machine's change removes if it is right, less those that it adds if the draft was."""
+    change = item.change
+    if item.status != believing.APPLIED or change.source not in MACHINES:
+        return 0.0
+    heard = item.opinions or change.approved
+    return change.errors * (2 * item.chance - 1 if heard else 2 * change.doubt - change.both_wrong - 1)
 
 
 def _reviews(weighed: Mapping[str, Sequence[Weighed]], by_worker: Mapping[str, Record]) -> dict[str, evidence.Tally]:

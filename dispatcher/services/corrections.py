@@ -88,7 +88,9 @@ def proposals(context: Context, recording: Recording) -> list[Proposal]:
     return sorted(_described(recording, draft, hearing, weighed), key=lambda found: (found.first_slot, found.id))
 
 
-def review_queue(context: Context, project: Project, page: int = 1, per_page: int = PER_PAGE, machines: bool = False) -> Page[Proposal]:
+def review_queue(
+    context: Context, project: Project, page: int = 1, per_page: int = PER_PAGE, machines: bool = False
+) -> Page[Proposal]:
     """People's changes that were held back, or else the machines', those likely to remove the most errors first."""
     with context.read() as session:
         hearing = believing.hear(session, Recording.project_id == project.id)

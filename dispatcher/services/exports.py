@@ -102,6 +102,8 @@ def _of_many(context: Context, every: Sequence[Recording], format: str) -> str:
 
 def _change_rows(context: Context, recording: Recording) -> Iterator[Sequence[object]]:
     for change in corrections.proposals(context, recording):
+        if change.is_suggestion:
+            continue
         when = datetime.fromtimestamp(change.created_at, UTC).isoformat(timespec="seconds")
         place = recording.name, round(change.start, 3), round(change.end, 3)
         yield *place, change.draft_text, change.text, change.source, change.worker, change.status, when

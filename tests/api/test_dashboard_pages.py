@@ -265,7 +265,7 @@ def test_each_standing_offers_the_ways_out_of_it(context, owner, checks, offered
         assert "Pay is never withheld" in page
     assert ('id="record"' in page) == checks
     listing = words_on(owner, f"/projects/{project.id}/workers")
-    assert ("Spoils" in listing) == ("Review" in listing) == checks
+    assert ("Spoils" in listing) == checks
 
 
 @pytest.mark.parametrize("checks", [True, False])

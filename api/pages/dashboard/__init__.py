@@ -2,13 +2,24 @@
 
 from flask import Blueprint, Response
 
-from api.pages.dashboard import charts, figures, paying, projects, prolific, recordings, signing_in, webhooks, workers
+from api.pages.dashboard import (
+    charts,
+    figures,
+    names,
+    paying,
+    projects,
+    prolific,
+    recordings,
+    signing_in,
+    webhooks,
+    workers,
+)
 from api.rest import PREFIX
 
 blueprint = Blueprint(
     "dashboard", __name__, template_folder="templates", static_folder="static", static_url_path="/static/dashboard"
 )
-for part in (signing_in, projects, recordings, workers, paying, prolific, webhooks, charts):
+for part in (signing_in, projects, recordings, names, workers, paying, prolific, webhooks, charts):
     blueprint.register_blueprint(part.blueprint)
 for name, function in figures.FILTERS.items():
     blueprint.add_app_template_filter(function, name)

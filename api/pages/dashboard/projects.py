@@ -62,8 +62,9 @@ def quote(project_id: str) -> str:
 @blueprint.get("/projects/<project_id>/review")
 def review_queue(project_id: str) -> str:
     project = current.project(project_id)
-    cases = review.page_of(current.context(), project, query.page())
-    return render_template("dashboard/project/review.html", project=project, cases=cases)
+    machines = query.text("state") == "suggested" or not project.quality_checks
+    cases = review.page_of(current.context(), project, query.page(), machines)
+    return render_template("dashboard/project/review.html", project=project, cases=cases, machines=machines)
 
 
 @blueprint.get("/projects/<project_id>/settings")

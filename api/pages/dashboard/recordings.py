@@ -7,7 +7,7 @@ from api.cli.files import DRAFT_SUFFIXES
 from api.pages.dashboard import query
 from dispatcher.adaptation.materials import MATERIAL_SUFFIXES
 from dispatcher.audio import AUDIO_SUFFIXES
-from dispatcher.services import exports, materials
+from dispatcher.services import exports, further_drafts, materials
 from dispatcher.services.overview import listings, passages, totals
 
 blueprint = Blueprint("recordings", __name__)
@@ -50,4 +50,6 @@ def transcript(recording_id: str) -> str:
         if recording.has_draft
         else None,
         materials=materials.listing(current.context(), recording.project_id, recording.id),
+        further=further_drafts.listing(current.context(), recording),
+        warning=further_drafts.warning,
     )

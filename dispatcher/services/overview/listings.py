@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
+from dispatcher.quality import weighing
 from dispatcher.quality.trust import Record
 from dispatcher.services import records
 from dispatcher.services.context import Context
 from dispatcher.services.paging import Page, page_of
-from dispatcher.store.tables import Answer, Change, Project, Recording, Requester, Segment, Worker
+from dispatcher.store.tables import MACHINES, Answer, Change, Project, Recording, Requester, Segment, Worker
 
 PER_PAGE = 25
 
@@ -120,12 +121,16 @@ def worker_rows(context: Context, project: Project, chosen: Sequence[Worker]) ->
 
 
 def live_changes(*columns: Any) -> Select[Any]:
-    """Over the changes proposed, less those undone or revised. Which of them are applied takes weighing to tell."""
+    """Over the changes proposed, less those undone or revised and the machines' mere suggestions.
+
+    Which of them are applied takes weighing to tell.
+    """
+    sure = Change.approved | (~Change.withdrawn & (Change.plausibility > weighing.MARGIN))
     return (
         select(*columns)
         .select_from(Change)
         .outerjoin(Answer, Change.answer_id == Answer.id)
-        .where(~Change.undone, Answer.replaced.is_not(True))
+        .where(~Change.undone, Answer.replaced.is_not(True), Change.source.not_in(MACHINES) | sure)
     )
 
 

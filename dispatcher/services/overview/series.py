@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, func, select
 from dispatcher.services import plan_store
 from dispatcher.services.context import Context
 from dispatcher.services.overview.listings import live_changes
-from dispatcher.store.tables import Answer, Change, Project, Recording, Segment, Worker
+from dispatcher.store.tables import MACHINES, Answer, Change, Project, Recording, Segment, Worker
 
 TIME_STEPS = 120
 RECENT_ANSWERS = 500
@@ -47,7 +47,8 @@ class Forecast:
 @dataclass(frozen=True)
 class Progress:
     points: Points
-    """(seconds since the first change, changes proposed so far)."""
+    """(seconds since the first change, changes that people have proposed so far)."""
+    by_machines: int = 0
 
     def __bool__(self) -> bool:
         return bool(self.points)
@@ -78,17 +79,19 @@ def forecast(context: Context, project: Project) -> Forecast:
 def progress(context: Context, project: Project) -> Progress:
     own = Change.recording_id.in_(select(Recording.id).where(Recording.project_id == project.id))
     with context.read() as session:
+        by_machines = session.execute(live_changes(func.count()).where(own, Change.source.in_(MACHINES))).scalar_one()
+        own &= Change.source.not_in(MACHINES)
         span = select(func.min(Change.created_at), func.max(Change.created_at)).where(own)
         first, last = session.execute(span).one()
         if first is None:
-            return Progress(())
+            return Progress((), by_machines)
         step = func.floor((Change.created_at - first) / max((last - first) / TIME_STEPS, 1.0))
         made = live_changes(Change.created_at, step.label("step")).where(own).subquery()
         steps = session.execute(
             select(func.max(made.c.created_at), func.count()).group_by(made.c.step).order_by(made.c.step)
         ).all()
     totals = accumulate(count for _, count in steps)
-    return Progress(tuple((when - first, total) for (when, _), total in zip(steps, totals, strict=True)))
+    return Progress(tuple((when - first, total) for (when, _), total in zip(steps, totals, strict=True)), by_machines)
 
 
 def project_timings(context: Context, project: Project) -> Timings:

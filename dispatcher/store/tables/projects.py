@@ -85,6 +85,8 @@ class Project(Base):
     error_rate_high: Mapped[float | None]
     samples: Mapped[Count]
     """How many random segments that estimate rests on."""
+    free_errors_removed: Mapped[Figure]
+    """Derived: how many the machines' changes are estimated to have removed, less those that they added."""
 
     trust_settings: Mapped[Items]
     """Derived: the chance of each of the trust model's settings."""

@@ -45,16 +45,19 @@ on("click", "[data-copy]", async (button) => {
   toast("Link copied.");
 });
 
-on("change", "[data-audio-for]", async (input) => {
+async function sendChosen(input, method, url, field) {
   const [file] = input.files;
   if (!file) return;
   input.value = "";
   const report = (share) => toast(`Sending ${file.name}: ${Math.round(100 * share)}%`);
   try {
-    await sendFile("PUT", input.dataset.audioFor, "audio", file, report);
+    await sendFile(method, url, field, file, report);
     toast(`Added ${file.name}.`);
   } catch (error) {
     toast(error.message, { bad: true });
   }
   refresh();
-});
+}
+
+on("change", "[data-audio-for]", (input) => sendChosen(input, "PUT", input.dataset.audioFor, "audio"));
+on("change", "[data-draft-for]", (input) => sendChosen(input, "POST", input.dataset.draftFor, "draft"));

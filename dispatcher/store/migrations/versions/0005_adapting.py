@@ -42,6 +42,7 @@ def upgrade() -> None:
         sa.Column("slots", sa.BigInteger(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
     )
+    op.add_column("projects", sa.Column("free_errors_removed", sa.Double(), nullable=False, server_default="0"))
     op.add_column("changes", sa.Column("name_id", sa.Text()))
     op.add_column("changes", sa.Column("both_wrong", sa.Double(), nullable=False, server_default="0"))
     op.add_column("changes", sa.Column("withdrawn", sa.Boolean(), nullable=False, server_default=sa.false()))
