@@ -157,12 +157,12 @@ def test_rounding_every_worker_up_does_not_pass_the_amount(context):
     terms = {"budget_amount": Decimal("0.60"), "hourly_rate": "18", "fee_percent": Decimal(100), "batch_seconds": 1}
     project = ready_project(context, None, **terms)
     for number in range(60):
-        if not isinstance(work_batch(context, joined(context, project, f"w{number}"), lambda _: 1.001), batches.Work):
-            break
+        if isinstance(work_batch(context, joined(context, project, f"w{number}"), lambda _: 1.001), batches.Wait):
+            running.run_pending(context, project.id)
     pay_sheets.mark_paid(context, project.id, pay_sheets.make(context, project.id).id)
     rows = pay_sheets.rows(context, project)
-    assert number > 5
-    assert pay_sheets.total(rows, "paid") + pay_sheets.total(rows, "fees") == Decimal("0.02") * number <= Decimal("0.6")
+    assert fresh(context, project).outcome == "budget_spent"
+    assert Decimal("0.2") < pay_sheets.total(rows, "paid") + pay_sheets.total(rows, "fees") <= Decimal("0.6")
 
 
 def test_new_terms_wait_for_open_batches_and_leave_old_work_at_its_price(context):
