@@ -40,7 +40,8 @@ def by_open_link(
     if not hmac.compare_digest(hashed(worker.id + (secret or "")), worker.join_secret_hash or ""):
         if not (secret and _left_nothing_behind(session, worker)):
             raise Conflict(f"{external_id!r} has already joined, with another join_secret", "external_id")
-        worker.join_secret_hash = hashed(worker.id + secret)
+        # This may be another person, who has yet to agree to anything.
+        worker.join_secret_hash, worker.consented_at = hashed(worker.id + secret), None
         end_tokens(session, worker)
     start_again(session, project, worker, submission_id, now)
     return worker

@@ -130,7 +130,7 @@ def test_a_stint_that_was_worked_in_full_is_finished_even_if_the_tab_was_closed(
 
 def test_an_id_can_be_taken_over_only_when_nothing_hangs_on_it(context):
     project = on_platform(context)
-    _, squatter = crowd.join(context, project.join_code, "1234", "a guess")
+    _, squatter = crowd.join(context, project.join_code, "1234", "a guess", consent=True)
     work_batch(context, arrive(context, project, "5678"), lambda _: 30)
     for name in ("1234", "5678"):
         with pytest.raises(Conflict, match="already joined"):
@@ -139,7 +139,8 @@ def test_an_id_can_be_taken_over_only_when_nothing_hangs_on_it(context):
     running.sweep(context)
     with pytest.raises(Conflict, match="already joined"):
         arrive(context, project, "5678", "another")
-    assert stint_of(context, arrive(context, project, "1234", "another")).state == "open"
+    owner = arrive(context, project, "1234", "another")
+    assert (stint_of(context, owner).state, owner.consented_at) == ("open", None)
     with pytest.raises(Unauthorized):
         access.worker_for(context, squatter)
 
