@@ -123,7 +123,8 @@ def join(body: dict[str, Any], join_code: str) -> dict[str, str]:
 def lease(query: dict[str, Any]) -> Any:
     """Get your open batch, or a new one"""
     context, worker, schema = current.context(), current.worker(), OFFER_WITH_WORDS[query["words"]]
-    offer = schema.dump(batches.lease(context, worker, query["returning"]))
+    old = query["returning"]
+    offer = schema.dump(batches.exchange(context, worker, old) if old else batches.lease(context, worker))
     return offer | schema.dump({"me": crowd.totals(context, worker)}) if query["me"] else offer
 
 

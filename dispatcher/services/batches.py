@@ -1,7 +1,7 @@
 """Leasing batches to workers, and taking them back."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from sqlalchemy import select
@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from dispatcher.errors import NotFound
 from dispatcher.services import claims, extra_time, jobs, leases, milestones, offers, pay, sampling, stints, time_box
 from dispatcher.services.access import existing
-from dispatcher.services.context import Context
+from dispatcher.services.context import Context, JobRef
 from dispatcher.services.shown import ShownSegment, shown_segments
 from dispatcher.services.time_box import TimeBox
 from dispatcher.store.tables import Batch, BatchState, JobKind, Project, ProjectState, Stint, StintState, Worker
@@ -43,10 +43,8 @@ class Done:
     """One of REASONS."""
 
 
-def lease(context: Context, worker: Worker, returning: str | None = None) -> Work | Wait | Done:
+def lease(context: Context, worker: Worker) -> Work | Wait | Done:
     """The worker's open batch, or a new one. `Done` finishes their stint, if they are in one."""
-    if returning:
-        give_back(context, worker, returning)
     with context.read() as session:
         batch = leases.held_by(session, worker)
         if batch and batch.expires_at > context.clock():
@@ -65,6 +63,19 @@ def lease(context: Context, worker: Worker, returning: str | None = None) -> Wor
         return outcome
     with context.read() as session:
         return Work(outcome, shown_segments(session, outcome))
+
+
+def exchange(context: Context, worker: Worker, batch_id: str) -> Work | Wait | Done:
+    """Return a batch and lease the next. The new plan is started last, or it would compete with the lease."""
+    asked: list[JobRef] = []
+    later = replace(context, nudge=asked.append)
+    try:
+        give_back(later, worker, batch_id)
+        return lease(later, worker)
+    finally:
+        for job in asked:
+            if context.nudge:
+                context.nudge(job)
 
 
 def give_back(context: Context, worker: Worker, batch_id: str) -> Batch:
