@@ -16,6 +16,7 @@ from dispatcher.errors import Invalid, TooLarge
 MAX_PARTS = 20_000
 MAX_UNPACKED_BYTES = 512 * 2**20
 MAX_MARKUP_BYTES = 64 * 2**20
+MAX_TAGS = 2_000_000
 
 
 def paragraphs(data: bytes) -> list[str]:
@@ -39,15 +40,21 @@ def _checked_parts(data: bytes) -> list[str]:
     """A part never unpacks to more than its stated size, so these sums bound the memory."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
-    if len(parts) > MAX_PARTS:
-        raise TooLarge(f"it has more than {MAX_PARTS:,} parts")
-    # Pictures and films hardly pack at all, so what does is counted as markup whatever its name.
-    markup = sum(part.file_size for part in parts if part.file_size > 4 * part.compress_size)
-    if markup > MAX_MARKUP_BYTES or sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-        raise TooLarge(
-            f"it unpacks to more than {MAX_MARKUP_BYTES >> 20} MiB of text or {MAX_UNPACKED_BYTES >> 20} MiB in all"
-        )
+        if len(parts) > MAX_PARTS:
+            raise TooLarge(f"it has more than {MAX_PARTS:,} parts")
+        # Pictures and films hardly pack at all, so what does is counted as markup whatever its name.
+        markup = [part for part in parts if part.filename.endswith(".xml") or part.file_size > 4 * part.compress_size]
+        if _size(markup) > MAX_MARKUP_BYTES or _size(parts) > MAX_UNPACKED_BYTES:
+            raise TooLarge(
+                f"it unpacks to more than {MAX_MARKUP_BYTES >> 20} MiB of text or {MAX_UNPACKED_BYTES >> 20} MiB in all"
+            )
+        if sum(archive.read(part).count(b"<") for part in markup) > MAX_TAGS:
+            raise TooLarge(f"its markup has more than {MAX_TAGS:,} tags; split the file, or save it as pdf")
     return [part.filename for part in parts]
+
+
+def _size(parts: list[zipfile.ZipInfo]) -> int:
+    return sum(part.file_size for part in parts)
 
 
 def _of_slides(data: bytes) -> Iterator[str]:
@@ -73,7 +80,7 @@ def _of_blocks(parent: Any) -> Iterator[str]:
         if child.tag == qn("w:tbl"):
             rows = child.iterchildren(qn("w:tr"))
             yield from entries.cells(["\n".join(_of_blocks(cell)) for cell in row] for row in rows)
-        elif child.tag == qn("w:p"):
+        elif child.tag == qn("w:p") and len(child):
             runs = child.xpath("./w:r | ./*[not(self::w:del or self::w:moveFrom)]/w:r | ./w:sdt/w:sdtContent/w:r")
             yield from "".join(run.text for run in runs).splitlines()
             yield from _of_blocks(child)

@@ -97,6 +97,8 @@ def archive(name, content):
 def test_small_files_that_unpack_to_huge_ones_are_refused():
     with pytest.raises(TooLarge, match="unpacks"):
         lines(archive("word/document.xml", bytes(65 * 2**20)))
+    with pytest.raises(TooLarge, match="tags"):
+        lines(archive("word/document.xml", b"<p/>" * 2_000_001))
     for side in (9000, 14_000):
         with pytest.raises(TooLarge, match="pixels"):
             lines(documents.saved(Image.new("1", (side, side)), format="png"))
