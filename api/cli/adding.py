@@ -5,21 +5,27 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from api.cli import terminal
+from api.cli import files, terminal
 from dispatcher.errors import EarmarkError
-from dispatcher.services import awaiting, materials, recordings
+from dispatcher.services import awaiting, further_drafts, materials, recordings
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Material, MaterialState, Recording
+from dispatcher.store.tables import FurtherDraft, Material, MaterialState, Recording
 
 
 class Added(NamedTuple):
     recordings: list[Recording]
     materials: list[Material]
+    further: list[FurtherDraft]
     problems: list[str]
 
 
 def add(
-    context: Context, project_id: str, drafts: Sequence[Path], audio: Sequence[Path], slides: Sequence[Path]
+    context: Context,
+    project_id: str,
+    drafts: Sequence[Path],
+    audio: Sequence[Path],
+    slides: Sequence[Path],
+    others: Sequence[Path],
 ) -> Added:
     """Slides that are named like a recording serve it alone, and others the whole project."""
     problems: list[str] = []
@@ -38,11 +44,34 @@ def add(
     if ids:
         with terminal.reporting() as report:
             awaiting.run_slow_jobs(context, project_id, report)
+    further = _add_further(context, project_id, others, problems)
     rows = [row for row in recordings.every(context, project_id) if row.id in ids]
     read = [row for row in materials.every(context, project_id) if row.id in ids]
     problems += [row.failure for row in rows if row.failure]
     problems += [f"{row.name}: {row.failure}" for row in read if row.state == MaterialState.FAILED]
-    return Added(rows, [row for row in read if row.state != MaterialState.FAILED], problems)
+    return Added(rows, [row for row in read if row.state != MaterialState.FAILED], further, problems)
+
+
+def _add_further(context: Context, project_id: str, paths: Sequence[Path], problems: list[str]) -> list[FurtherDraft]:
+    """After the slow jobs, since audio that came without a draft has none until then."""
+    added = []
+    for path in terminal.progress(paths, "Aligning"):
+        with _noting(problems, path):
+            held = files.read_drafts(path)
+            for other in held:
+                with _noting(problems, path):
+                    recording = further_drafts.owner(
+                        context, project_id, other.name, path.name if len(held) == 1 else None
+                    )
+                    added.append(
+                        further_drafts.add_transcript(
+                            context, recording, other, f"{path.absolute().parent.name}/{path.name}"
+                        )
+                    )
+    if added:
+        with terminal.reporting() as report:
+            awaiting.run_slow_jobs(context, project_id, report)
+    return added
 
 
 @contextmanager

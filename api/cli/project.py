@@ -58,23 +58,39 @@ def create(as_json: bool, **options: Any) -> None:
 @click.argument("reference", metavar="PROJECT")
 @click.argument("paths", nargs=-1, type=terminal.FILE_OR_FOLDER)
 @files.materials_option
-def add(reference: str, paths: tuple[Path, ...], materials: tuple[Path, ...]) -> None:
+@click.option(
+    "--further-drafts",
+    "further",
+    multiple=True,
+    type=terminal.FILE_OR_FOLDER,
+    help="Another recogniser's drafts, named like the recordings. Repeatable.",
+)
+def add(reference: str, paths: tuple[Path, ...], materials: tuple[Path, ...], further: tuple[Path, ...]) -> None:
     """Add drafts and audio, from files or folders, paired by name. Audio with no draft is transcribed.
 
     Materials that are named like a recording serve it alone, and others the whole project.
     """
     from api.cli import adding
+    from dispatcher.services import further_drafts
 
     context, found = _open(reference)
     drafts, audio = files.find_files(paths)
-    if not drafts and not audio and (paths or not materials):
+    if not drafts and not audio and (paths or not (materials or further)):
         raise click.ClickException(f"found no audio and no drafts ({', '.join(files.DRAFT_SUFFIXES)})")
-    added = adding.add(context, found.id, drafts, audio, files.find_materials(materials))
+    others = files.find_files(further)[0]
+    if further and not others:
+        raise click.ClickException(f"found no further drafts ({', '.join(files.DRAFT_SUFFIXES)})")
+    added = adding.add(context, found.id, drafts, audio, files.find_materials(materials), others)
     if paths:
         click.echo(f"Recordings added: {_tally(row.state for row in added.recordings)}")
     if materials:
         served = ("for one recording" if row.recording_id else "for every recording" for row in added.materials)
         click.echo(f"Materials added: {_tally(served)}")
+    if further:
+        click.echo(f"Further drafts added: {len(added.further)}")
+    for draft in added.further:
+        if warning := further_drafts.warning(draft):
+            click.echo(f"{draft.name}: {warning}", err=True)
     terminal.notes(added.recordings, added.materials)
     for problem in added.problems:
         click.echo(f"Error: {problem}", err=True)
@@ -171,6 +187,7 @@ def _facts(context: "Context", found: "Project") -> dict[str, Any]:
         "outcome": found.outcome,
         "pending_jobs": len(jobs.pending_of(context, found.id)),
         "error_rate": found.error_rate,
+        "free_errors_removed": found.free_errors_removed,
         "held_changes": corrections.review_queue(context, found, per_page=1).total,
         "poor_crowd": found.poor_crowd,
         "workers": crowd.listing(context, found.id, per_page=1).total,
@@ -196,6 +213,7 @@ def _show(context: "Context", found: "Project", as_json: bool) -> None:
         *(("failed", row["failure"]) for row in facts["recordings"] if row["failure"]),
         ("workers", f"{facts['workers']}{', most of them of little help so far' * found.poor_crowd}"),
         ("error rate", "not known" if found.error_rate is None else f"{found.error_rate:.1%}, estimated"),
+        ("for free", f"{found.free_errors_removed:.0f} errors removed by machine changes, estimated"),
         ("held back", f"{facts['held_changes']} changes, which the dashboard lets you review"),
         ("pending jobs", facts["pending_jobs"]),
     ]

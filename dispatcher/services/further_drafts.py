@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from dispatcher.adaptation.voting import SAME_DRAFT, Ballot
 from dispatcher.errors import Conflict, Invalid, NotFound, TooLarge
-from dispatcher.services import drafts, jobs
+from dispatcher.services import drafts, jobs, pairing
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.recordings import Upload
@@ -24,6 +24,19 @@ def add(context: Context, recording: Recording, file: Upload) -> FurtherDraft:
     if not named:
         raise Invalid(f"{file.filename} holds {len(found)} recordings, and none is called {recording.name!r}", "draft")
     return add_transcript(context, recording, named[0], file.filename)
+
+
+def owner(context: Context, project_id: str, name: str, filename: str | None) -> Recording:
+    """The recording that a draft of this name belongs to, or else the one that is named like its file."""
+    with context.read() as session:
+        found = pairing.recording_for(session, project_id, name, name)
+        # Each suffix in turn is left off, as from talk.google.json.
+        while filename and not found:
+            found = pairing.recording_for(session, project_id, filename, None)
+            filename = filename.rpartition(".")[0] if filename.count(".") > 1 else None
+    if found is None:
+        raise NotFound(f"no recording is named like {name!r}", "draft")
+    return found
 
 
 def add_transcript(context: Context, recording: Recording, other: Transcript, name: str) -> FurtherDraft:
@@ -53,7 +66,7 @@ def add_transcript(context: Context, recording: Recording, other: Transcript, na
 
 def warning(draft: FurtherDraft) -> str | None:
     if draft.agreement < STRANGER_BELOW:
-        return "It has little in common with the first draft, and looks like another recording's or only a part."
+        return "It has little in common with the first draft. It looks like another recording's, or only a part."
     return "It has the same words as the first draft, so it has no vote." if draft.agreement >= SAME_DRAFT else None
 
 
