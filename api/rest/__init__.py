@@ -7,6 +7,7 @@ from flask_smorest import Api
 
 from api.rest import (
     crowd,
+    describing,
     events,
     further_drafts,
     materials,
@@ -25,6 +26,7 @@ from api.rest import (
 from api.rest.fields import ErrorSchema
 
 PREFIX = "/api/v1"
+DOCUMENT = "OPENAPI_DOCUMENT"
 
 
 def register(app: Flask) -> None:
@@ -33,12 +35,17 @@ def register(app: Flask) -> None:
         API_VERSION=version("earmark"),
         OPENAPI_VERSION="3.1.0",
         OPENAPI_URL_PREFIX=PREFIX,
-        API_SPEC_OPTIONS={"security": [{"token": []}], "webhooks": events.documented()},
+        API_SPEC_OPTIONS={
+            "info": {"description": describing.INTRODUCTION},
+            "security": [{"token": []}],
+            "webhooks": events.documented(),
+        },
     )
     api = Api()
     api.ERROR_SCHEMA = ErrorSchema
     api.init_app(app)
-    api.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
+    for name, description in describing.TOKENS.items():
+        api.spec.components.security_scheme(name, {"type": "http", "scheme": "bearer", "description": description})
     for blueprint in (
         projects.blueprint,
         recordings.blueprint,
@@ -57,3 +64,6 @@ def register(app: Flask) -> None:
         me.blueprint,
     ):
         api.register_blueprint(blueprint, url_prefix=PREFIX)
+    # The dictionary shares its parts with the spec, so openapi.json gains the same.
+    app.config[DOCUMENT] = api.spec.to_dict()
+    describing.complete(app.config[DOCUMENT])

@@ -29,6 +29,8 @@ def close(session: Session, project: Project, study: Study, now: float) -> None:
     places.promise(project, connector, 0)
     session.delete(connector)
     session.flush()
+    # So that those who came by it can still open their page.
+    project.former_join_codes = [*project.former_join_codes, study.join_code]
     study.state, study.trouble = StudyState.SETTLED, None
     jobs.forget(session, JobKind.FOLLOW_STUDY, study.id)
     milestones.review(session, project, now)
