@@ -44,6 +44,7 @@ def register(app: Flask) -> None:
     api = Api()
     api.ERROR_SCHEMA = ErrorSchema
     api.init_app(app)
+    api.ma_plugin.converter.add_attribute_function(describing.sum_of_money)
     for name, description in describing.TOKENS.items():
         api.spec.components.security_scheme(name, {"type": "http", "scheme": "bearer", "description": description})
     for blueprint in (

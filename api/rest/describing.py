@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from marshmallow import fields
+
 from api.rest.meanings import MEANINGS
 
 INTRODUCTION = (
@@ -20,6 +22,14 @@ ERRORS = {
     "429": "Too many requests. Wait for `Retry-After` seconds.",
     "503": "The database or another service is down. The same request may work later.",
 }
+
+
+def sum_of_money(_converter: object, field: fields.Field, ret: dict[str, Any]) -> dict[str, Any]:
+    """For apispec, which calls a Decimal a number and gives its bounds as text. One is sent back as a string."""
+    if not isinstance(field, fields.Decimal):
+        return {}
+    bounds: dict[str, float] = {name: float(ret[name]) for name in ("minimum", "maximum") if name in ret}
+    return {"type": ["string", "number", *["null"] * field.allow_none], "pattern": r"^-?[0-9]+(\.[0-9]+)?$", **bounds}
 
 
 def complete(document: dict[str, Any]) -> None:

@@ -45,6 +45,8 @@ def find(context: Context, requester: Requester, id_or_name: str) -> Project:
 
 def update(context: Context, project_id: str, budget_seconds: float | None = None, **settings: Any) -> Project:
     with context.locked(project_id) as (session, project):
+        if settings.get("fee_percent", project.fee_percent) != project.fee_percent:
+            ties.before_changing_fee(session, project)
         before_ms, now = project.limit_ms, context.clock()
         _apply(session, project, {"budget_seconds": budget_seconds, **settings})
         if project.limit_ms != before_ms:

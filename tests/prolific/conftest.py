@@ -60,11 +60,15 @@ class Scene:
             for key in keys:
                 running.run(self.context, JobRef(JobKind.FOLLOW_STUDY, key))
 
-    def join(self, submission, status=None, **wrong):
+    def knock(self, submission, **wrong):
         code = self.fake.study["external_study_url"].partition("?")[0].rpartition("/")[2]
         body = {"external_id": submission["participant"], "submission_id": submission["id"]} | wrong
-        reply = Caller(self.owner.app)("POST", f"/join/{code}", status, json=body).json
-        return reply if status else Caller(self.owner.app, reply["token"])
+        return self.owner.app.test_client().post(f"/api/v1/join/{code}", json=body)
+
+    def join(self, submission, status=None, **wrong):
+        reply = self.knock(submission, **wrong)
+        assert reply.status_code == (status or 200), reply.text
+        return reply.json if status else Caller(self.owner.app, reply.json["token"])
 
     def work(self, me, seconds=50.0, batches=100):
         """Answer until told that it is over, and give the reason."""

@@ -188,3 +188,21 @@ def test_somebody_who_did_the_work_and_timed_out_is_paid_once_by_one_way_or_anot
     scene.wait(300, 30)
     assert [fake.received(one) for one in (by_bonus, on_prolific, by_hand)] == [Decimal("0.50"), Decimal("0.50"), 0]
     assert "twice" in scene.row(by_bonus)["message"]
+
+
+def test_a_refused_approval_is_shown_and_tried_again(scene, fake, submission):
+    fake.fail(APPROVE, 400, after=False)
+    scene.wait(30)
+    assert (scene.row(submission)["question"], fake.bonuses) == ("approval_refused", [])
+    scene.wait(30, 300)
+    assert scene.row(submission)["question"] is None
+    scene.check_books()
+
+
+def test_a_token_that_ends_just_before_the_call_to_pay_delays_the_bonus_and_no_more(scene, fake, submission):
+    fake.meanwhile[SET_UP] = lambda: setattr(fake, "token", "new")
+    scene.wait(30)
+    assert (fake.calls.count(PAY), fake.bonuses) == (1, [])
+    scene.owner("PUT", "/prolific", json={"token": "new"})
+    scene.wait(0, 300)
+    scene.check_books()

@@ -6,6 +6,8 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import select
 
+from dispatcher.errors import Conflict
+from dispatcher.services.prolific import drafting
 from dispatcher.store.tables import Base
 from tests.prolific.conftest import on_both_databases
 from tests.prolific.fake import CREATE, TOKEN, TRANSITION
@@ -111,6 +113,7 @@ def test_a_lost_answer_makes_neither_a_second_draft_nor_a_second_publication(sce
 
 def test_publishing_is_refused_if_the_terms_or_the_funds_have_changed(scene, fake, owner):
     cost = scene.project().draft()["most_cost"]
+    owner("PATCH", scene.path, 409, json={"fee_percent": "0"})
     fake.study["total_available_places"] += 1
     assert "changed on Prolific" in scene.do("publish", 409, most_cost=cost)["message"]
     fake.study["total_available_places"] -= 1
@@ -199,3 +202,26 @@ def test_a_study_that_cannot_be_reached_can_be_abandoned_to_the_pay_sheet(scene,
     assert scene.do("abandon")["state"] == "settled"
     assert [row["owed"] for row in owner("GET", f"{scene.path}/payments").json] == ["0.50"]
     owner("DELETE", "/prolific", 204)
+
+
+def test_nobody_more_is_recruited_while_those_who_came_wait_for_work(scene, fake):
+    scene.project(words=30).publish(places=5)
+    holder, idle = scene.join(fake.accept()), scene.join(fake.accept())
+    while (batch := holder("POST", "/batches").json)["status"] != "work":
+        scene.wait(1)
+    for _ in range(8):
+        assert idle("POST", "/batches").json["status"] == "wait"
+        scene.wait(10)
+    assert fake.study["status"] == "PAUSED"
+    holder("POST", f"/batches/{batch['id']}/return")
+    scene.wait(0)
+    assert idle("POST", "/batches").json["status"] == "work"
+    scene.wait(30)
+    assert fake.study["status"] == "ACTIVE"
+
+
+def test_a_link_that_participants_cannot_reach_is_refused(context):
+    context.outside.prolific_url = "https://prolific.test/"
+    with pytest.raises(Conflict, match="EARMARK_PUBLIC_URL"):
+        drafting.check_reachable(context, "http://127.0.0.1:8000/join/")
+    drafting.check_reachable(context, "https://earmark.test/join/")

@@ -50,7 +50,7 @@ def draft(
     study = Study(id=new_id(), project_id=seen.id, join_code=new_id(), name=name, description=description)
     study.minutes, study.at_once, study.created_at = stint_seconds // 60, at_once, context.clock()
     with accounts.calling(context, seen.requester_id) as api:
-        _check_reachable(context, join_url)
+        check_reachable(context, join_url)
         folder = _folder(context, seen, folder_id)
         study.workspace_id, study.folder_id = folder["workspace_id"], folder["id"]
         fee_percent = sizing.fee_percent(api)
@@ -140,7 +140,7 @@ def _check_free(session: Session, project: Project) -> None:
     sizing.check_there_is_work(session, project)
 
 
-def _check_reachable(context: Context, join_url: str) -> None:
+def check_reachable(context: Context, join_url: str) -> None:
     if not addresses.looks_public(join_url) and addresses.looks_public(context.outside.prolific_url or ""):
         raise Conflict(f"Prolific's participants cannot reach {join_url}; set EARMARK_PUBLIC_URL to a public address")
 

@@ -31,6 +31,11 @@ def before_deleting(session: Session, project: Project) -> None:
         jobs.forget(session, JobKind.FOLLOW_STUDY, study.id)
 
 
+def before_changing_fee(session: Session, project: Project) -> None:
+    if unsettled(session, project.id):
+        raise Conflict("while the project has a Prolific study, its fee is Prolific's", "fee_percent")
+
+
 def before_paying_by_hand(session: Session, worker: Worker) -> None:
     if study := unsettled(session, worker.project_id):
         theirs = Submission.study_id == study.id, Submission.participant_id == worker.external_id
