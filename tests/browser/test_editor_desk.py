@@ -152,7 +152,7 @@ def test_keys_that_belong_to_typing_are_left_alone(api, page):
         if page.evaluate("document.activeElement.matches('summary')"):
             break
     editor.press("Enter")
-    expect(page.locator("details")).to_have_attribute("open", "")
+    expect(page.locator("#desk details")).to_have_attribute("open", "")
     expect(editor.text).to_have_value("日本")
 
 
