@@ -24,7 +24,8 @@ from tests import corpus
 from tools.networks import Examples, fit
 
 GOOGLE, SPEECHMATICS, WEAK = "earnings-google", "earnings-speechmatics", "earnings-weak"
-GUESS_DECAY, SLOT_DECAY = 10.0, 12.0
+DECAY = defaultdict(lambda: 10.0, terms=4.0)
+"""By judge, as cross-validation within the tuning half chose it."""
 AROUND_WORDS = 3
 HEARD_SHARES = 0.02, 0.06, 0.15
 KEPT_OF_SURE_SLOTS = 0.08
@@ -48,7 +49,9 @@ def trials() -> Iterator[Trial]:
         yield from (Trial(truth, 0.5), Trial(truth, 1, glossary), Trial(truth, 1, "", [good]))
         yield Trial(truth, 1, glossary * (number % 2), [google, speechmatics])
         yield Trial(truth, 0.5, " ".join(calls[number - 1].words[:3000]), [weak or garbled(good)])
-        if number % 3 == 0:
+        if weak:
+            yield from (Trial(truth, 1.5, "", [weak]), Trial(truth, 1, "", [patched(good, weak)]))
+        if number % 3 == 0 or weak:
             yield from (Trial(truth, 0.3, "", [one, weak or garbled(google)]) for one in (good, garbled(speechmatics)))
     for source, other in ((GOOGLE, SPEECHMATICS), (SPEECHMATICS, GOOGLE), (WEAK, GOOGLE)):
         for truth in corpus.references(source, corpus.TUNING, words=25_000):
@@ -73,6 +76,17 @@ def garbled(draft: Transcript) -> Transcript:
     return replace(draft, words=[draft.words[place] for place in places])
 
 
+def patched(good: Transcript, bad: Transcript) -> Transcript:
+    """Five seconds of each in turn: a recogniser between the two."""
+    own = [np.flatnonzero(draft.start // 5 % 2 == turn) for turn, draft in enumerate((good, bad))]
+    start, end = (np.r_[getattr(good, name)[own[0]], getattr(bad, name)[own[1]]] for name in ("start", "end"))
+    words, order = np.r_[np.array(good.words)[own[0]], np.array(bad.words)[own[1]]], np.argsort(start, kind="stable")
+    unknown = np.full(len(order), np.nan)
+    return Transcript(
+        good.name, words[order].tolist(), start[order], end[order], unknown, np.zeros(len(order), int), []
+    )
+
+
 def staged(trial: Trial) -> tuple[Scene, error_model.Described]:
     draft, texts = trial.truth.draft, [trial.materials]
     described = error_model.describe(describing.words_of(draft, "en"))
@@ -95,7 +109,7 @@ def outcome(truth: Reference, guess: Guess) -> int:
 
 def guess_examples(truth: Reference, case: proposing.Case, weight: float) -> Examples:
     outcomes = np.eye(3)[[outcome(truth, guess) for guess in case.guesses]]
-    return Examples(case.clues, outcomes, np.full(len(outcomes), weight), np.zeros((len(outcomes), 2)))
+    return Examples(case.clues, outcomes, np.full(len(outcomes), weight), case.offsets)
 
 
 def carried_examples(source: str, form: Callable[[bytes], bytes], weight: float) -> Iterator[Examples]:
@@ -144,12 +158,12 @@ def main() -> None:
     for source, weight in (("earnings", 1), (GOOGLE, 0.3), (WEAK, 0.2), ("audiobooks", 2), ("audiobooks-tiny", 2)):
         for form in (corpus.as_it_is, corpus.as_subtitles)[: 1 + source.startswith("audiobooks")]:
             examples["carried"] += carried_examples(source, form, weight)
-    save(fitted := {name: fit(parts, GUESS_DECAY) for name, parts in examples.items()})
+    save(fitted := {name: fit(parts, DECAY[name]) for name, parts in examples.items()})
 
     examples.clear()
     for trial, scene, described, cases in played:
         examples[proposing.slot_judge(scene)].append(slot_examples(trial, scene, described, cases))
-    save(fitted | {name: fit(parts, SLOT_DECAY) for name, parts in examples.items()})
+    save(fitted | {name: fit(parts, DECAY[name]) for name, parts in examples.items()})
 
 
 if __name__ == "__main__":

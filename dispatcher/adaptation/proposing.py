@@ -29,6 +29,15 @@ class Case(NamedTuple):
     guesses: list[Guess]
     clues: Table
 
+    @property
+    def offsets(self) -> NDArray[np.float64]:
+        """Added to the judge's scores. By Bayes' rule, a draft that slips n times as often says n times less.
+
+        This is not left to the judge, which has met few bad recognisers.
+        """
+        slips = self.clues[elsewhere.SLIPS] if self.source == DRAFTS else np.zeros(len(self.guesses))
+        return np.outer(slips, (0.5, -0.7))
+
 
 def cases(scene: Scene, heard: Sequence[Match] = ()) -> Iterator[Case]:
     # Of two ways to one guess, the longer term says more.
@@ -50,7 +59,7 @@ def propose(scene: Scene, heard: Sequence[Match] = ()) -> list[Judged]:
 
 
 def judge(case: Case, bonus: NDArray[np.floating] | float = 0.0) -> list[Judged]:
-    scores = np.pad(judges.named(case.judge).scores(case.clues), ((0, 0), (0, 1)))
+    scores = np.pad(judges.named(case.judge).scores(case.clues) + case.offsets, ((0, 0), (0, 1)))
     scores[:, judges.GUESS_IS_RIGHT] += bonus
     chances = softmax(scores.astype(np.float64), axis=1).tolist()
     return [

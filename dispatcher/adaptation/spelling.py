@@ -26,7 +26,7 @@ _ALIKE = [
         ),
         (r"ph", "f"),
         (r"(?<=[aeiou])gh(?![aeiou])", ""),
-        (r"[stc]i(?=[oa])|s?sh|sch(?=[^aeiou])", "S"),
+        (r"[stc]i(?=[oa])|s?sh|s(?=ur(?:e|$))|sch(?=[^aeiou])", "S"),
         (r"ch(?=[rl])", "k"),
         (r"t?ch", "C"),
         (r"th", "T"),
@@ -62,7 +62,7 @@ def letters(text: str) -> str:
 
 @lru_cache(200_000)
 def sound(word: str) -> str:
-    key = letters(word)
+    key = letters(word.replace("&", "n"))
     for spelling, merged in _ALIKE:
         key = spelling.sub(merged, key)
     return key

@@ -18,7 +18,8 @@ SAME_MISTAKE = 0.25
 """The chance that two people who spoil a word spoil it in the same way."""
 WRONG_FOR_WRONG = 0.2
 """The harm, in errors, when a machine turns one wrong word into another: the new one looks right."""
-FLUENCY_WEIGHT, USUAL_FLUENCY = 0.0, 0.0
+FLUENCY_WEIGHT, USUAL_FLUENCY = 0.25, 1.5
+"""Small, since people who mishear still type fluent text. It tells against junk, and for the materials' terms."""
 
 
 class Skill(NamedTuple):

@@ -15,6 +15,8 @@ from dispatcher.adaptation.scene import Scene
 from dispatcher.adaptation.voting import Vote
 
 NEAR_SLOTS = 6
+SLIPS = "backers' slips"
+USUAL_SLIPS = 0.035
 
 
 def of(scene: Scene, guesses: Sequence[Guess]) -> Table:
@@ -81,6 +83,8 @@ def _votes(scene: Scene, guesses: Sequence[Guess]) -> Table:
         "then the same": say @ same,
         "then alike": say @ likeness,
         "best backer": (say[:, None] * backs).max(axis=0, initial=0),
+        SLIPS: np.log(np.divide(scene.slips, USUAL_SLIPS)).clip(0) @ (by_word > 0),
+        "dissent for each error": np.full(len(guesses), np.log(total[-1] / voters / scene.doubt.sum() + 0.5)),
         "share of backers": 2 * backs.sum(axis=0) / voters,
         "backers' doubt": 2 * np.nansum((by_word > 0) * (np.log1p(100 * doubt) / 4 - 0.4), axis=0) / voters,
         "their seconds": np.log1p(10 * seconds.clip(0, 3).sum(axis=0) / voters),

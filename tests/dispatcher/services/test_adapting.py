@@ -1,0 +1,190 @@
+"""Machine changes, from their evidence to the transcript and the workers."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dispatcher.services import (
+    access,
+    answers,
+    batches,
+    corrections,
+    further_drafts,
+    jobs,
+    materials,
+    projects,
+    recordings,
+    records,
+    running,
+)
+from dispatcher.services.adapting import job
+from dispatcher.store.tables import Standing
+from tests.cast import audit, fresh, joined, upload
+from tests.spoken import LECTURE, spoken
+
+NAME = "Barentszoon"
+RIGHT = " ".join(LECTURE.format(NAME, NAME, NAME, "profit").split())
+MISHEARD = LECTURE.format("Barrentson~", "Barrentson~", "Barentsoon~", "profit")
+
+
+class Talk:
+    def __init__(self, context, text=MISHEARD, **settings):
+        settings = {"external_audio": True, "trust_reported_time": True, "batch_seconds": 600} | settings
+        self.context, self.project = context, projects.create(context, access.admin(context), "p", 9000, **settings)
+        self.recording, self.draft = self.add(text), spoken(text)
+
+    def add(self, text, name="talk"):
+        [recording] = recordings.add_transcripts(self.context, self.project.id, [spoken(text, name)])
+        self.settle()
+        return fresh(self.context, recording)
+
+    def settle(self):
+        running.run_pending(self.context, self.project.id)
+
+    def material(self, text=f"{NAME}\nSpitsbergen"):
+        material = materials.add(self.context, self.project.id, upload("terms.txt", text.encode()))
+        self.settle()
+        return material
+
+    def text(self, recording=None):
+        self.settle()
+        return corrections.transcript(self.context, recording or self.recording).text()
+
+    def changes(self, status="applied"):
+        return [change for change in corrections.proposals(self.context, self.recording) if change.status == status]
+
+    def work(self, typing=lambda text: text, standing=Standing.TRUSTED):
+        """One worker goes over every word. Gives what they were shown."""
+        recordings.update(self.context, self.recording, check_all=True)
+        worker, seen = records.set_standing(self.context, joined(self.context, self.project), standing), []
+        while self.settle() or isinstance(offer := batches.lease(self.context, worker), batches.Work):
+            for shown in offer.segments:
+                seen.append(shown)
+                answers.submit(self.context, worker, shown.segment.id, typing(shown.segment.text), 5)
+            batches.give_back(self.context, worker, offer.batch.id)
+        return seen
+
+
+def test_words_that_sound_like_a_term_become_it_until_the_material_goes(context):
+    talk = Talk(context)
+    assert talk.text() == talk.draft.text()
+    material = talk.material()
+    assert talk.text() == RIGHT
+    assert {(change.source, change.worker) for change in talk.changes()} == {("glossary", None)}
+    assert audit(context, talk.project.id).spent_ms == 0
+    materials.delete(context, material)
+    assert talk.text() == talk.draft.text()
+    assert not corrections.proposals(context, talk.recording)
+
+
+def test_an_undone_change_stays_undone_whoever_proposes_it_again(context):
+    talk = Talk(context)
+    material = talk.material()
+    corrections.set_undone(context, talk.recording, talk.changes()[0].id, True)
+    materials.delete(context, material)
+    talk.settle()
+    talk.material()
+    corrections.edit(context, talk.recording, *(talk.changes()[0].first_word + i for i in (0, 1)), NAME)
+    assert talk.text() == RIGHT.replace(NAME, "Barrentson", 1)
+
+
+def test_two_other_drafts_outvote_the_first(context):
+    talk = Talk(context, RIGHT.replace("fresh water", "flesh~ water"))
+    added = [
+        further_drafts.add_transcript(context, talk.recording, spoken(RIGHT.replace(*slip)), "other")
+        for slip in (("small island", "small highland"), ("the cost", "the coast"))
+    ]
+    assert talk.text() == RIGHT
+    assert [change.source for change in talk.changes()] == ["drafts"]
+    for other in added:
+        further_drafts.delete(context, talk.recording, other.id)
+    assert talk.text() == talk.draft.text()
+
+
+def test_a_bad_draft_and_strange_slides_change_nothing(context):
+    talk = Talk(context, RIGHT)
+    words = [word if index % 3 else word[:-1] + "s" for index, word in enumerate(talk.draft.words)]
+    further_drafts.add_transcript(context, talk.recording, replace(talk.draft, words=words), "bad")
+    talk.material("Krebs cycle\nMasts\nStorme\nWynter\nIslande\nmitochondria")
+    assert talk.text() == RIGHT
+
+
+def test_where_drafts_disagree_more_errors_are_expected(context):
+    talk = Talk(context, RIGHT)
+    further_drafts.add_transcript(context, talk.recording, spoken(RIGHT.replace("to eat.", "to heat it up.")), "other")
+    talk.settle()
+    offer = batches.lease(context, joined(context, talk.project))
+    doubt = np.zeros(len(talk.draft))
+    for segment in (shown.segment for shown in offer.segments):
+        doubt[segment.first_word : segment.end_word] = segment.doubt[segment.word_slots]
+    assert talk.draft.words[doubt.argmax()] == "eat."
+
+
+def test_a_correction_carries_to_other_places_and_goes_when_it_is_undone(context):
+    talk = Talk(context)
+    later, at = talk.add(MISHEARD, "later"), talk.draft.words.index("Barrentson")
+    edit = corrections.edit(context, talk.recording, at - 1, at + 2, f"of {NAME} and")
+    assert talk.text() == RIGHT
+    assert [change.source for change in talk.changes()] == ["requester", "carried", "carried"]
+    assert "Barrentson" not in talk.text(later)
+    corrections.set_undone(context, talk.recording, edit.id, True)
+    assert talk.text() == talk.text(later) == talk.draft.text()
+
+
+def test_nothing_is_carried_out_of_a_withheld_range(context):
+    talk = Talk(context)
+    at = talk.draft.words.index("Barrentson")
+    recordings.update(context, talk.recording, withheld=[(talk.draft.start[at], talk.draft.end[at])])
+    corrections.edit(context, talk.recording, at, at + 1, NAME)
+    assert talk.text().count(NAME) == 1
+
+
+@pytest.mark.parametrize("checked", [True, False])
+def test_workers_start_from_the_applied_changes_and_what_they_keep_stays(context, checked):
+    talk = Talk(context, quality_checks=checked)
+    material = talk.material()
+    seen = sorted(talk.work(), key=lambda shown: shown.segment.first_slot)
+    assert " ".join(shown.segment.text for shown in seen) == RIGHT
+    assert [word.text for shown in seen for word in shown.words if word.part == "text"] == RIGHT.split()
+    assert [shown.segment.terms for shown in seen] == [[NAME] * (NAME in shown.segment.text) for shown in seen]
+    assert {change.source for change in corrections.proposals(context, talk.recording)} == {"glossary"}
+    materials.delete(context, material)
+    assert talk.text() == RIGHT
+
+
+@pytest.mark.parametrize("checked", [True, False])
+@pytest.mark.parametrize("typed", ["Barrentson", "Magellan"], ids=["the draft", "a third thing"])
+def test_a_worker_overrules_a_machine(context, checked, typed):
+    talk = Talk(context, MISHEARD.replace("Barentsoon", "Barrentson"), quality_checks=checked)
+    talk.material()
+    talk.work(lambda text: text.replace(NAME, typed))
+    assert talk.text() == RIGHT.replace(NAME, typed)
+
+
+def test_a_glossary_puts_right_how_a_stranger_spelled_a_name(context):
+    talk = Talk(context, MISHEARD.replace("Barentsoon", "Barrentson"))
+    talk.work(lambda text: text.replace("Barrentson", "Barentsoon"))
+    assert NAME not in talk.text()
+    talk.material()
+    assert talk.text() == RIGHT
+
+
+def test_a_doubtful_change_is_suggested_and_a_worker_settles_it(context):
+    talk = Talk(context, RIGHT.replace("the profit", "the prophets~"))
+    further_drafts.add_transcript(context, talk.recording, spoken(RIGHT.replace("the profit", "the Prowfit")), "other")
+    talk.settle()
+    [held] = talk.changes("held")
+    seen = talk.work(lambda text: text.replace("prophets", "Prowfit"))
+    [(shown, suggestion)] = [(shown, suggestion) for shown in seen for suggestion in shown.suggestions]
+    assert suggestion[:3] == ("prophets", held.text, shown.segment.text.replace("prophets", held.text))
+    assert "the Prowfit was" in talk.text()
+
+
+def test_a_large_archive_is_adapted_in_turns(context, monkeypatch):
+    talk = Talk(context)
+    others = [talk.add(MISHEARD, name) for name in "ab"]
+    monkeypatch.setattr(job, "TURN_SECONDS", 0)
+    talk.material()
+    assert [talk.text(recording) for recording in others] == [RIGHT] * 2
+    assert not jobs.pending_of(context, talk.project.id)
