@@ -91,7 +91,7 @@ def staged(trial: Trial) -> tuple[Scene, error_model.Described]:
     draft, texts = trial.truth.draft, [trial.materials]
     described = error_model.describe(describing.words_of(draft, "en"))
     model = language.Model("en", [language.count_lines(own, "en") for own in ([], texts, [])])
-    ballots = voting.ballots(draft, list(filter(None, trial.others)))
+    ballots = voting.ballots(draft, described.prior_errors(), list(filter(None, trial.others)))
     return Scene(draft, described.prior_errors(), model, terms.of(texts, "en"), ballots), described
 
 

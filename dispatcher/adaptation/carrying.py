@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -144,5 +144,9 @@ def _variants(key: str, scene: Scene, lessons: Mapping[Old, Mapping[str, Lesson]
         if terms.is_rare(scene.draft.words[places[0]], language):
             rare[spelling.sound(word)].append(word)
     for sound, name, _ in matching.alike(list(rare), list(names), LEAST_LIKENESS):
-        for word in set(rare[sound]) - {spelling.letters(name)}:
-            yield from ((first, (word,), names[name]) for first in scene.places[word])
+        stem = name.removesuffix(spelling.possessive(name))
+        for word in rare[sound]:
+            for first in scene.places[word]:
+                text = stem + spelling.possessive(scene.draft.words[first])
+                if word not in (spelling.letters(text), spelling.letters(name)):
+                    yield first, (word,), replace(names[name], text=text)

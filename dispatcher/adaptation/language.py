@@ -25,6 +25,8 @@ FREQUENCY_SHARE = 0.1
 PRIOR_WORDS = 50
 """Weights are drawn towards where they started, as if by so many words. So a short text moves them little."""
 ROUNDS = 15
+COST_OF_A_WORD = 5.0
+"""About what any word more takes off a text's log probability."""
 UNLISTED_ZIPF, NO_LIST_ZIPF = 0.5, 4.0
 _NOTHING = np.zeros((0, ngrams.ORDER), np.uint64)
 _LOG_BASE = math.log(1.0001)
@@ -81,10 +83,14 @@ class Model:
         return np.log(parts(text, self.counts) @ np.asarray(self.weights))
 
     def fluency(self, swaps: Sequence[Swap]) -> Floats:
-        """For each swap, how much likelier the new words make the text, as a log."""
+        """For each swap, how much likelier the new words make the text, as a log, apart from their number."""
         text = both_ways(swaps, self.language)
         totals = np.bincount(text.passage, self.log_probabilities(text), 2 * len(swaps))
-        return np.subtract(totals[1::2], totals[::2], dtype=np.float64)
+        return totals[1::2] - totals[::2] + COST_OF_A_WORD * added(swaps)
+
+
+def added(swaps: Sequence[Swap]) -> Floats:
+    return np.array([len(swap.new) - len(swap.old) for swap in swaps], np.float64)
 
 
 def both_ways(swaps: Sequence[Swap], language: str | None) -> Text:

@@ -22,7 +22,6 @@ SHORT_SOUNDS, SHORT_STEP = 7, 5
 CLOSE = 85
 """What it takes where the words are common and little doubted."""
 CHUNK = 4000
-POSSESSIVES = ("'s", "’s")
 
 
 class Match(NamedTuple):
@@ -54,7 +53,8 @@ def find(scene: Scene) -> list[Match]:
             if likeness >= least + max(SHORT_SOUNDS - len(heard), 0) * SHORT_STEP:
                 places = [i for i in stretches[heard] if likeness >= CLOSE or odd[i + length] > odd[i]]
                 found += [_at(draft, first, first + length, term) for first in places]
-    return _replacements(found)
+    names = spelled & scene.term_words.keys()
+    return [match for match in _replacements(found) if names.isdisjoint(scene.keys[slice(*match.guess[:2])])]
 
 
 def of_heard(scene: Scene, heard: Iterable[tuple[int, int, str]]) -> list[Match]:
@@ -96,6 +96,5 @@ def _replacements(matches: Iterable[Match]) -> list[Match]:
 
 
 def _at(draft: Transcript, first: int, end: int, term: str) -> Match:
-    heard, last = draft.text(first, end), spelling.bare(draft.words[end - 1])
-    ending = last[-2:] if last.endswith(POSSESSIVES) and not term.lower().endswith("s") else ""
-    return Match(guesses.trimmed(draft, Guess(first, end, term + ending)), term, heard)
+    ending = "" if term.lower().endswith("s") else spelling.possessive(draft.words[end - 1])
+    return Match(guesses.trimmed(draft, Guess(first, end, term + ending)), term, draft.text(first, end))

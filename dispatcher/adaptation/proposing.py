@@ -12,6 +12,7 @@ from dispatcher.adaptation.clues import Table, elsewhere, local, slots, terms
 from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.adaptation.matching import Match
 from dispatcher.adaptation.scene import Scene
+from dispatcher.planning.error_model import Described
 
 GLOSSARY, DRAFTS, CARRIED = "glossary", "drafts", "carried"
 LEAST_CHANCE = 0.12
@@ -19,6 +20,7 @@ LEAST_CHANCE = 0.12
 HEARD_LOG_ODDS = 3.0
 """What it adds that the recogniser, told of a term, heard it there."""
 MOST_AT_ONE_PLACE = 2
+LONG_LIST, ALONE_LOG_ODDS = 12, -2.5
 
 
 class Case(NamedTuple):
@@ -54,8 +56,16 @@ def propose(scene: Scene, heard: Sequence[Match] = ()) -> list[Judged]:
     """`heard` is what a recogniser made of the audio when it was told of the terms."""
     confirmed, judged = {match.guess.identity for match in heard}, []
     for case in cases(scene, heard):
-        judged += judge(case, np.array([HEARD_LOG_ODDS * (guess.identity in confirmed) for guess in case.guesses]))
+        bonus = np.array([HEARD_LOG_ODDS * (guess.identity in confirmed) for guess in case.guesses])
+        own = judge(case, bonus)
+        judged += judge(case, bonus + ALONE_LOG_ODDS) if case.source == GLOSSARY and _is_alone(scene, own) else own
     return best_of(scene, judged)
+
+
+def _is_alone(scene: Scene, judged: Sequence[Judged]) -> bool:
+    """One likely term, from a long list of which no other is said, is probably another lecture's."""
+    likely = {word for item in judged if item.right > 0.5 for word in item.guess.identity[2].split()}
+    return len(scene.telling_terms) >= LONG_LIST and len(likely) + scene.telling_terms_found <= 1
 
 
 def judge(case: Case, bonus: NDArray[np.floating] | float = 0.0) -> list[Judged]:
@@ -85,6 +95,8 @@ def slot_judge(scene: Scene) -> str:
     return "slots with drafts" if scene.ballots else "slots"
 
 
-def hints(scene: Scene, judged: Sequence[Judged], score: NDArray[np.floating]) -> NDArray[np.float32]:
+def hints(scene: Scene, judged: Sequence[Judged], described: Described) -> NDArray[np.float32]:
     """What to add to the error model's score of each slot, in log odds."""
-    return judges.named(slot_judge(scene)).scores(slots.of(scene, judged, score))[:, 0]
+    found = judges.named(slot_judge(scene)).scores(slots.of(scene, judged, described.prior_score))[:, 0]
+    # The judge has seen too few skipped passages and loops to talk the error model out of one.
+    return np.where(described.plain_fault, np.maximum(found, 0), found)

@@ -15,6 +15,7 @@ from dispatcher.transcripts import tokens, vocabulary
 from dispatcher.transcripts.transcript import Transcript
 
 UNKNOWN_ZIPF = 3.5
+TELLING_BELOW_ZIPF = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,15 @@ class Scene:
         """The rare words in the terms, by their letters."""
         words = [word for term in reversed(self.terms) for word in tokens.split(term)]
         return {spelling.letters(word): word for word in words if terms.is_rare(word, self.model.language)}
+
+    @cached_property
+    def telling_terms(self) -> list[str]:
+        """Those too rare to be in a draft by chance."""
+        return [term for term in self.terms if min(map(self.zipf, tokens.split(term))) < TELLING_BELOW_ZIPF]
+
+    @cached_property
+    def telling_terms_found(self) -> int:
+        return sum(spelling.letters(term) in self.spelled for term in self.telling_terms)
 
     @cached_property
     def slips(self) -> list[float]:

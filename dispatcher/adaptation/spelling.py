@@ -55,6 +55,11 @@ def bare(word: str) -> str:
     return parted(word)[1]
 
 
+def possessive(word: str) -> str:
+    """Its ending, if it is one."""
+    return within[-2:] if (within := bare(word)).endswith(("'s", "’s")) else ""
+
+
 @lru_cache(200_000)
 def letters(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", tokens.comparable([text])[0]))

@@ -11,6 +11,7 @@ LONGEST_WORDS = 4
 LONGEST_LETTERS = 40
 SHORTEST_LETTERS = 2
 RARE_BELOW_ZIPF = 4.0
+RARE_FROM_LETTERS = 6
 MOST_TERMS = 10_000
 ACRONYM_LETTERS = 3
 
@@ -41,8 +42,10 @@ def distinct(terms: Iterable[str]) -> list[str]:
 
 
 def is_rare(word: str, language: str | None) -> bool:
-    """With no word list for the language, every word counts as rare."""
-    return not vocabulary.zipf(word, language) >= RARE_BELOW_ZIPF
+    """With no word list for the language, it goes by the word's length. Figures are never rare."""
+    if language is None:
+        return len(key := spelling.letters(word)) >= RARE_FROM_LETTERS and not any(map(str.isdigit, key))
+    return vocabulary.zipf(word, language) < RARE_BELOW_ZIPF
 
 
 def _in_line(words: list[str], language: str | None) -> Iterator[str]:

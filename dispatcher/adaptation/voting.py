@@ -21,7 +21,8 @@ LONGEST_GUESS_WORDS = 6
 LONGEST_DIFFERENCE_WORDS = 25
 """A longer one is a passage that one of the two left out, and has no say on single words."""
 SUREST_SHARE = 0.4
-SAME_DRAFT = 0.995
+LEAST_AGREEMENT, SAME_DRAFT = 0.25, 0.995
+SLIPS_PER_ERROR, SLIPS_ALLOWED = 1.5, 0.04
 
 
 class Vote(NamedTuple):
@@ -91,8 +92,8 @@ class Ballot:
     def guesses(self) -> Iterator[Guess]:
         """Each short difference, whole and in the parts that might be right on their own."""
         for i, end_i, j, end_j in self.differences[self.errors > 0].tolist():
-            if max(end_i - i, end_j - j) <= LONGEST_GUESS_WORDS:
-                old, new = self.draft.words[i:end_i], self.other.words[j:end_j]
+            old, new = self.draft.words[i:end_i], self.other.words[j:end_j]
+            if max(len(old), len(new)) <= LONGEST_GUESS_WORDS and "".join(_said(old)) != "".join(_said(new)):
                 for a, end_a, b, end_b in dict.fromkeys([(0, len(old), 0, len(new)), *_parts(old, new)]):
                     guess = guesses.trimmed(self.draft, Guess(i + a, i + end_a, self.other.text(j + b, j + end_b)))
                     if not _is_style(self.draft.words[guess.first_word : guess.end_word], tokens.split(guess.text)):
@@ -126,13 +127,16 @@ class Ballot:
         )
 
 
-def ballots(draft: Transcript, others: Sequence[Transcript]) -> list[Ballot]:
-    """One recogniser has one vote, in however many formats its draft was given."""
-    distinct = [draft]
+def ballots(draft: Transcript, doubt: NDArray[np.floating], others: Sequence[Transcript]) -> list[Ballot]:
+    """Those that may vote: not a far worse draft, not another recording's, and each recogniser only once."""
+    found: list[Ballot] = []
+    most_slips = SLIPS_PER_ERROR * float(doubt[1::2].mean()) + SLIPS_ALLOWED
     for other in others:
-        if all(Ballot.of(earlier, other).agreement < SAME_DRAFT for earlier in distinct):
-            distinct.append(other)
-    return [Ballot.of(draft, other) for other in distinct[1:]]
+        ballot = Ballot.of(draft, other)
+        fit = LEAST_AGREEMENT <= ballot.agreement < SAME_DRAFT and ballot.slips(doubt) <= most_slips
+        if fit and all(Ballot.of(earlier.other, other).agreement < SAME_DRAFT for earlier in found):
+            found.append(ballot)
+    return found
 
 
 def _said(words: list[str]) -> list[str]:

@@ -57,6 +57,8 @@ class Described:
     key: NDArray[np.int64]
     """With a 0 at each end."""
     rare: NDArray[np.bool_]
+    plain_fault: NDArray[np.bool_]
+    """Per slot: a long pause, or a word in a loop."""
     speaker: NDArray[np.int32]
     number: int
     """Any number that no other recording of the project has."""
@@ -106,6 +108,7 @@ def describe(words: Words, number: int = 0) -> Described:
         room=room_in(words.slot_seconds),
         key=np.pad(words.key, 1),
         rare=np.append(words.zipf < RARE_BELOW_ZIPF, False),
+        plain_fault=np.column_stack((table["long pause"], table["in a loop"])).ravel()[:-1] > 0,
         speaker=np.append(words.speaker, words.speaker[-1]),
         number=number,
     )

@@ -18,7 +18,7 @@ SAME_MISTAKE = 0.25
 """The chance that two people who spoil a word spoil it in the same way."""
 WRONG_FOR_WRONG = 0.2
 """The harm, in errors, when a machine turns one wrong word into another: the new one looks right."""
-FLUENCY_WEIGHT, USUAL_FLUENCY = 0.25, 1.5
+FLUENCY_WEIGHT = 0.25
 """Small, since people who mishear still type fluent text. It tells against junk, and for the materials' terms."""
 
 
@@ -43,7 +43,7 @@ def plausibility(old_zipf: list[float], new_zipf: list[float]) -> float:
 
 def fluent(fluency: float | None) -> float:
     """What the language model adds, from the log of how much likelier a change makes the text."""
-    return 0.0 if fluency is None else FLUENCY_WEIGHT * math.asinh((fluency - USUAL_FLUENCY) / 3)
+    return 0.0 if fluency is None else FLUENCY_WEIGHT * math.asinh(fluency / 3)
 
 
 def of_machine(right: float, doubt: float) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz.distance import Indel, Levenshtein
 
-from dispatcher.adaptation import spelling
+from dispatcher.adaptation import language, spelling
 from dispatcher.adaptation.clues import Table, logit, table
 from dispatcher.adaptation.guesses import Guess
 from dispatcher.adaptation.language import Swap
@@ -14,17 +14,16 @@ from dispatcher.adaptation.scene import Scene
 from dispatcher.transcripts import tokens
 
 SECONDS_PER_SOUND = 0.07
-COST_OF_A_WORD = 5.0
-"""About what any word more takes off a text's log probability."""
 
 
 def of(scene: Scene, guesses: Sequence[Guess]) -> Table:
     swaps = [Swap.of(scene.draft.words, *guess) for guess in guesses]
-    fluency, added = scene.model.fluency(swaps), np.array([len(swap.new) - len(swap.old) for swap in swaps])
+    fluency = scene.model.fluency(swaps)
+    whole = fluency - language.COST_OF_A_WORD * language.added(swaps)
     return (
         table([_place(scene, guess, swap) | _wording(scene, swap) for guess, swap in zip(guesses, swaps, strict=True)])
         | _doubt(scene, guesses)
-        | {"fluency": np.arcsinh(fluency / 3), "fluency per word": np.arcsinh((fluency + COST_OF_A_WORD * added) / 3)}
+        | {"fluency": np.arcsinh(whole / 3), "fluency per word": np.arcsinh(fluency / 3)}
     )
 
 

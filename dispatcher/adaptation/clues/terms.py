@@ -13,14 +13,11 @@ from dispatcher.adaptation.matching import Match
 from dispatcher.adaptation.scene import Scene
 from dispatcher.transcripts import tokens
 
-TELLING_BELOW_ZIPF = 3.0
 CLOSE = 0.8
 
 
 def of(scene: Scene, matches: Sequence[Match]) -> Table:
-    zipf = {term: min(map(scene.zipf, tokens.split(term))) for term in {*scene.terms, *(m.term for m in matches)}}
-    telling = [term for term in scene.terms if zipf[term] < TELLING_BELOW_ZIPF]
-    fitting = (sum(spelling.letters(term) in scene.spelled for term in telling) + 0.5) / (len(telling) + 20)
+    fitting = (scene.telling_terms_found + 0.5) / (len(scene.telling_terms) + 20)
     likeness = [
         Indel.normalized_similarity(*(spelling.sounds(tokens.split(text)) for text in (match.heard, match.term)))
         for match in matches
@@ -48,7 +45,7 @@ def of(scene: Scene, matches: Sequence[Match]) -> Table:
             {
                 "whole term alike": 4 * (like - 0.8),
                 "term's length": math.log(max(len(key), 1) / 7),
-                "term's rarity": (3 - zipf[term]) / 2,
+                "term's rarity": (3 - min(map(scene.zipf, tokens.split(term)))) / 2,
                 "term partly there": anchor > 0,
                 "a rare part there": anchor,
                 "a rare part there elsewhere": anchored[rarest],

@@ -80,7 +80,7 @@ def adapt(context: Context, project_id: str, _version: int) -> None:
             _adapt_recording(known, recording)
     carried, fluency = _carried(known), list(_fluency(known))
     with context.locked(project_id) as (session, project):
-        still_there = select(Recording.id).where(Recording.project_id == project_id)
+        still_there = select(Recording.id).where(Recording.project_id == project_id, Recording.first_slot < seen.slots)
         changed = [
             results.replace_changes(session, key, [Source.CARRIED], carried[key])
             for key in carried.keys() & set(session.scalars(still_there))
@@ -95,17 +95,19 @@ def _adapt_recording(known: Knowledge, recording: Recording) -> None:
     context, own, bare = known.context, known.sources[recording.id], known.scenes[recording.id]
     with context.read() as session:
         terms, others = sources.terms_for(session, own, recording.language), sources.read_drafts(session, own.drafts)
-        score = learning.described(session, recording).prior_score
-    scene = Scene(bare.draft, bare.doubt, bare.model, terms, voting.ballots(bare.draft, others))
+        described = learning.described(session, recording)
+    scene = Scene(bare.draft, bare.doubt, bare.model, terms, voting.ballots(bare.draft, bare.doubt, others))
     judged = proposing.propose(scene, matching.of_heard(scene, own.heard))
     places = matching.terms_said(scene, judged)
     arrays = plan_store.packed(
-        hints=proposing.hints(scene, judged, score).astype(np.float16),
+        hints=proposing.hints(scene, judged, described).astype(np.float16),
         term_words=np.array([word for word, _ in places], np.int64),
         terms=np.array([term for _, term in places], str),
     )
     new = results.as_changes(recording, scene.draft, judged, context.clock())
     with context.locked(recording.project_id) as (session, _):
+        if existing(session, Recording, recording.id).draft_version != recording.draft_version:
+            return
         row = results.adaptation(session, recording.id)
         row.basis, row.arrays = own.basis, arrays
         results.replace_changes(session, recording.id, [Source.GLOSSARY, Source.DRAFTS], new)

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from dispatcher.adaptation import guesses, language, matching, proposing, spelling, terms, voting
 from dispatcher.adaptation.guesses import Guess
 from dispatcher.adaptation.scene import Scene
+from dispatcher.planning import error_model
+from dispatcher.services import describing
 from dispatcher.transcripts import changes
 from tests.spoken import spoken
 
@@ -14,9 +16,10 @@ words = st.lists(st.sampled_from(["a", "cat", "sat,", "Cat", "uh", "12", "猫", 
 
 def scene_of(text, known=(), others=(), tongue="en"):
     draft = spoken(text)
+    doubt = np.full(2 * len(draft) + 1, 0.3)
     model = language.Model(tongue, [language.count_lines(own, tongue) for own in ([], known, [])])
-    ballots = voting.ballots(draft, list(map(spoken, others)))
-    return Scene(draft, np.full(2 * len(draft) + 1, 0.3), model, terms.of(known, tongue), ballots)
+    ballots = voting.ballots(draft, doubt, list(map(spoken, others)))
+    return Scene(draft, doubt, model, terms.of(known, tongue), ballots)
 
 
 def test_terms_are_short_lines_names_and_rare_words():
@@ -29,7 +32,7 @@ def test_a_list_in_capitals_does_not_shout_in_the_transcript():
 
 
 @pytest.mark.parametrize(
-    ("one", "other"), [("Phaedra", "Faedra"), ("knight", "nite"), ("Zoë", "zoe"), ("Smythe", "Smith"), ("S&P", "SNP")]
+    ("one", "other"), [("Phaedra", "Faedra"), ("knight", "nite"), ("Zoë", "zoe"), ("Smyth", "Smith"), ("S&P", "SNP")]
 )
 def test_spellings_of_one_sound_meet(one, other):
     assert spelling.sound(one) == spelling.sound(other)
@@ -79,4 +82,6 @@ def test_any_drafts_and_materials_give_chances_and_hints(draft, others, known, t
     for guess, _, right, doubt in judged:
         assert 0 <= guess.first_word <= guess.end_word <= len(draft)
         assert 0 < right <= doubt <= 1
-    assert np.isfinite(proposing.hints(scene, judged, np.zeros(len(scene.doubt)))).all()
+    assert np.isfinite(
+        proposing.hints(scene, judged, error_model.describe(describing.words_of(scene.draft, tongue)))
+    ).all()

@@ -52,6 +52,6 @@ def test_each_recording_leans_on_the_materials_as_far_as_they_fit_it():
 @pytest.mark.parametrize(("spoken", "materials"), [("en", []), (None, ["Ladies and gentlemen"])])
 def test_words_that_fit_their_place_are_more_fluent(spoken, materials):
     model = language.Model(spoken, [language.count_lines(own, spoken) for own in ([], materials, [])])
-    right, wrong = "ladies and Gentlemen, welcome".split(), "ladies and elementals, welcome".split()
+    right, wrong = ["ladies", "and", "Gentlemen,", "welcome"], ["ladies", "and", "elementals,", "welcome"]
     better, worse = model.fluency([Swap.of(wrong, 2, 3, right[2]), Swap.of(right, 2, 3, wrong[2])])
     assert better == -worse > 3

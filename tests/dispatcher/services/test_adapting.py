@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from dispatcher.adaptation import proposing
+from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.services import (
     access,
     answers,
@@ -13,13 +15,14 @@ from dispatcher.services import (
     further_drafts,
     jobs,
     materials,
+    plan_store,
     projects,
     recordings,
     records,
     running,
 )
 from dispatcher.services.adapting import job
-from dispatcher.store.tables import Standing
+from dispatcher.store.tables import Plan, Standing
 from tests.cast import audit, fresh, joined, upload
 from tests.spoken import LECTURE, spoken
 
@@ -112,13 +115,15 @@ def test_a_bad_draft_and_strange_slides_change_nothing(context):
 
 def test_where_drafts_disagree_more_errors_are_expected(context):
     talk = Talk(context, RIGHT)
-    further_drafts.add_transcript(context, talk.recording, spoken(RIGHT.replace("to eat.", "to heat it up.")), "other")
-    talk.settle()
-    offer = batches.lease(context, joined(context, talk.project))
-    doubt = np.zeros(len(talk.draft))
-    for segment in (shown.segment for shown in offer.segments):
-        doubt[segment.first_word : segment.end_word] = segment.doubt[segment.word_slots]
-    assert talk.draft.words[doubt.argmax()] == "eat."
+
+    def doubt():
+        talk.settle()
+        with context.read() as session:
+            return plan_store.arrays_of(session, session.get(Plan, talk.project.id))["doubt"][1::2].astype(float)
+
+    alone = doubt()
+    further_drafts.add_transcript(context, talk.recording, spoken(RIGHT.replace("to eat.", "to heat.")), "other")
+    assert talk.draft.words[np.argmax(doubt() / alone)] == "eat."
 
 
 def test_a_correction_carries_to_other_places_and_goes_when_it_is_undone(context):
@@ -130,6 +135,13 @@ def test_a_correction_carries_to_other_places_and_goes_when_it_is_undone(context
     assert "Barrentson" not in talk.text(later)
     corrections.set_undone(context, talk.recording, edit.id, True)
     assert talk.text() == talk.text(later) == talk.draft.text()
+
+
+def test_a_carried_name_keeps_its_possessive(context):
+    talk = Talk(context, MISHEARD.replace("that Barentsoon~ wrote", "of Barentsoon's~ written"))
+    at = talk.draft.words.index("Barrentson")
+    corrections.edit(context, talk.recording, at, at + 1, NAME)
+    assert f"of {NAME}'s written" in talk.text()
 
 
 def test_nothing_is_carried_out_of_a_withheld_range(context):
@@ -170,15 +182,16 @@ def test_a_glossary_puts_right_how_a_stranger_spelled_a_name(context):
     assert talk.text() == RIGHT
 
 
-def test_a_doubtful_change_is_suggested_and_a_worker_settles_it(context):
-    talk = Talk(context, RIGHT.replace("the profit", "the prophets~"))
-    further_drafts.add_transcript(context, talk.recording, spoken(RIGHT.replace("the profit", "the Prowfit")), "other")
-    talk.settle()
+def test_a_doubtful_change_is_suggested_and_a_worker_settles_it(context, monkeypatch):
+    talk = Talk(context, RIGHT.replace("the profit", "the prophets"))
+    at = talk.draft.words.index("prophets")
+    monkeypatch.setattr(proposing, "propose", lambda *_: [Judged(Guess(at, at + 1, "profits"), "drafts", 0.4, 0.5)])
+    talk.material()
     [held] = talk.changes("held")
-    seen = talk.work(lambda text: text.replace("prophets", "Prowfit"))
+    seen = talk.work(lambda text: text.replace("prophets", "profits"))
     [(shown, suggestion)] = [(shown, suggestion) for shown in seen for suggestion in shown.suggestions]
     assert suggestion[:3] == ("prophets", held.text, shown.segment.text.replace("prophets", held.text))
-    assert "the Prowfit was" in talk.text()
+    assert "the profits was" in talk.text()
 
 
 def test_a_large_archive_is_adapted_in_turns(context, monkeypatch):

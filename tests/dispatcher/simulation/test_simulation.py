@@ -5,7 +5,7 @@ from dispatcher.simulation.people import HABITS, Person
 from dispatcher.simulation.reference import Reference
 from dispatcher.transcripts import reading
 
-DRAFT = reading.read(b"t A 0 1 The 0.9\nt A 1 1 bat 0.2\nt A 4 1 mat. 0.9\n", "t.ctm")[0]
+DRAFT = reading.read(b"t A 0 1 The 0.9\nt A 1 1 bat 0.9\nt A 4 1 mat. 0.9\n", "t.ctm")[0]
 TRUTH = Reference.of(DRAFT, "the bat sat on mat")
 
 
