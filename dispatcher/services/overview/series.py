@@ -77,7 +77,7 @@ def forecast(context: Context, project: Project) -> Forecast:
 
 
 def progress(context: Context, project: Project) -> Progress:
-    own = Change.recording_id.in_(select(Recording.id).where(Recording.project_id == project.id))
+    own: ColumnElement[bool] = Change.recording_id.in_(select(Recording.id).where(Recording.project_id == project.id))
     with context.read() as session:
         by_machines = session.execute(live_changes(func.count()).where(own, Change.source.in_(MACHINES))).scalar_one()
         own &= Change.source.not_in(MACHINES)
