@@ -48,6 +48,12 @@ class WordSchema(Schema):
     part = fields.String(validate=validate.OneOf(["before", "text", "after"]))
 
 
+class SuggestionSchema(Schema):
+    old = fields.String(metadata=about("Empty for an insertion."))
+    new = fields.String()
+    text = fields.String(metadata=about("The segment's whole text with this one taken."))
+
+
 class SegmentSchema(Schema):
     id = fields.String(attribute="segment.id")
     recording = fields.String(attribute="recording.name")
@@ -55,7 +61,9 @@ class SegmentSchema(Schema):
     end_word = fields.Integer(attribute="segment.end_word")
     start = fields.Float(attribute="segment.start")
     end = fields.Float(attribute="segment.end")
-    text = fields.String(attribute="segment.text")
+    text = fields.String(attribute="segment.text", metadata=about("With the machine changes that are applied."))
+    suggestions = fields.List(fields.Nested(SuggestionSchema), metadata=about("Doubtful ones, the likeliest first."))
+    terms = fields.List(fields.String(), attribute="segment.terms", metadata=about("Spellings that may be needed."))
     before = fields.String()
     after = fields.String()
     clip_url = fields.Function(

@@ -1,10 +1,10 @@
 """Where one transcript has the words that may be names, and which of them sound alike."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple, Self
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,17 +27,24 @@ class Parts(NamedTuple):
     """A possessive ending, and punctuation."""
 
 
-@dataclass
-class Occurrences:
+class Occurrences(NamedTuple):
     """Of one spelling in one transcript."""
 
-    firsts: list[int] = field(default_factory=list)
-    forms: Counter[str] = field(default_factory=Counter)
-    doubt: float = 0.0
-    sources: Counter[str] = field(default_factory=Counter)
+    firsts: tuple[int, ...]
     capitalised: bool = False
     """More often than not, where no sentence begins."""
     zipf: float = 0.0
+
+
+class _Word(NamedTuple):
+    key: str
+    zipf: float
+    """NaN with no word list, and infinite for what can be no name."""
+    capital: int
+    """1 with a capital, -1 without, and 0 where a mark before it could explain one."""
+    ends_sentence: bool
+    marked_before: bool
+    marked_after: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,27 +52,82 @@ class Concordance:
     """A spelling's key is its letters, with a space between two words."""
 
     wording: Wording
-    spellings: dict[str, Occurrences]
-    alike: list[tuple[str, str]]
+    language: str | None
 
-    @classmethod
-    def of(cls, wording: Wording, language: str | None) -> Self:
-        parts = [parted(word) for word in wording.vocabulary]
-        keys = [spelling.letters(part.stem) for part in parts]
-        found = dict(_words(wording, parts, keys, language))
-        names = list(found)
-        pairs = _pairs(wording, parts, keys, found)
-        alike = [*_alike(names, names, LEAST_LIKENESS), *_alike(list(pairs), names, LEAST_FOR_TWO_WORDS)]
-        return cls(wording, found | pairs, alike)
-
-    def places(self, key: str) -> NDArray[np.intp]:
-        """The first word of each. A spelling that did not look like a name here is looked for all the same."""
-        if key in self.spellings:
-            return np.array(self.spellings[key].firsts)
+    def places(self, written: str) -> list[int]:
+        """The first word of each. A word that does not look like a name here is found all the same."""
+        key = key_of(written)
+        if not key or not all(word in self._numbers for word in key.split()):
+            return []
         if " " in key:
-            return np.empty(0, np.intp)
-        codes = [code for code, word in enumerate(self.wording.vocabulary) if key_of(word) == key]
-        return np.flatnonzero(np.isin(self.wording.codes, codes))
+            return list(self._pairs[key].firsts) if key in self._pairs else []
+        firsts = np.flatnonzero(self._keys == self._numbers[key]).tolist()
+        return self._unless_ordinary(firsts) if written[0].isupper() else firsts
+
+    def _unless_ordinary(self, firsts: list[int]) -> list[int]:
+        """The colour gray is not Mrs. Gray."""
+        words = (self._words[code] for code in self.wording.codes[firsts].tolist())
+        return [at for at, word in zip(firsts, words, strict=True) if word.capital >= 0 or word.zipf < RARE_BELOW_ZIPF]
+
+    @cached_property
+    def spellings(self) -> dict[str, Occurrences]:
+        return self._singles | self._pairs
+
+    @cached_property
+    def alike(self) -> list[tuple[str, str]]:
+        names = list(self._singles)
+        return [*_alike(names, names, LEAST_LIKENESS), *_alike(self._pairs, names, LEAST_FOR_TWO_WORDS)]
+
+    @cached_property
+    def _words(self) -> list[_Word]:
+        return [_word(word, self.language) for word in self.wording.vocabulary]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {word.key: number for number, word in enumerate(self._words)}
+
+    @cached_property
+    def _keys(self) -> NDArray[np.int32]:
+        """For each word of the transcript, its key's number."""
+        return np.array([self._numbers[word.key] for word in self._words], np.int32)[self.wording.codes]
+
+    def _each(self, values: Iterable[float]) -> NDArray[np.float32]:
+        """From a value for each word of the vocabulary, one for each word of the transcript."""
+        return np.fromiter(values, np.float32, len(self._words))[self.wording.codes]
+
+    @cached_property
+    def _singles(self) -> dict[str, Occurrences]:
+        words, keys = self._words, self._keys
+        within = np.r_[False, self._each(word.ends_sentence for word in words) == 0][:-1]
+        capitals = np.bincount(keys, within * self._each(word.capital for word in words), len(words))
+        # In a transcript that is all in capitals they say nothing.
+        capitalised = (capitals > 0) & (capitals.sum() < 0)
+        zipf = np.array([word.zipf for word in words])
+        rare = np.where(capitalised, ~(zipf >= CAPITALISED_BELOW_ZIPF), zipf < RARE_BELOW_ZIPF)
+        firsts, found = np.flatnonzero(rare[keys]), defaultdict(list)
+        for first, number in zip(firsts.tolist(), keys[firsts].tolist(), strict=True):
+            found[number].append(first)
+        zipf = np.nan_to_num(zipf)
+        return {
+            words[n].key: Occurrences(tuple(self._unless_ordinary(own)), bool(capitalised[n]), float(zipf[n]))
+            for n, own in found.items()
+        }
+
+    @cached_property
+    def _pairs(self) -> dict[str, Occurrences]:
+        """Two words may be one name if either is odd or doubted, or if their letters are a name's."""
+        words, keys, names = self._words, self._keys, self._singles
+        halves = {half for key in names for cut in range(2, len(key) - 1) for half in (key[:cut], key[cut:])}
+        half = self._each(word.key in halves for word in words) > 0
+        odd = (self._each(word.key in names for word in words) > 0) | (self.wording.doubt >= DOUBTED_FROM)
+        odd = odd[:-1] | odd[1:]
+        marks = self._each(w.marked_after for w in words)[:-1] + self._each(w.marked_before for w in words)[1:]
+        firsts = np.flatnonzero((odd | (half[:-1] & half[1:])) & (marks == 0) & ~self.wording.joined[1:])
+        found = defaultdict(list)
+        for first, left, right, is_odd in np.c_[firsts, keys[firsts], keys[firsts + 1], odd[firsts]].tolist():
+            if is_odd or words[left].key + words[right].key in names:
+                found[f"{words[left].key} {words[right].key}"].append(first)
+        return {key: Occurrences(tuple(own)) for key, own in found.items()}
 
 
 @lru_cache(200_000)
@@ -80,67 +142,21 @@ def key_of(text: str) -> str:
     return " ".join(map(spelling.letters, parted(text).stem.split()))
 
 
+@lru_cache(500_000)
 def sound_of(key: str) -> str:
     return spelling.sounds(key.split())
 
 
-def _words(
-    wording: Wording, parts: list[Parts], keys: list[str], language: str | None
-) -> Iterator[tuple[str, Occurrences]]:
-    codes, size = wording.codes, len(parts)
-    opens = np.roll(np.array([tokens.ends_sentence(word) for word in wording.vocabulary], bool)[codes], 1)
-    opens[:1] = True
-    capitals: Counter[str] = Counter()
-    for key, part, count in zip(keys, parts, np.bincount(codes[~opens], minlength=size).tolist(), strict=True):
-        capitals[key] += count * (1 if part.stem[:1].isupper() else -1) * (not part.before)
-    # In a transcript that is all in capitals they say nothing.
-    cased = any(count < 0 for count in capitals.values()) and capitals.total() < 0
-    found: dict[str, Occurrences] = {}
-    for key, part in zip(keys, parts, strict=True):
-        zipf, capitalised = vocabulary.zipf(part.stem, language), cased and capitals[key] > 0
-        rare = not zipf >= CAPITALISED_BELOW_ZIPF if capitalised else zipf < RARE_BELOW_ZIPF
-        if rare and len(key) >= SHORTEST_LETTERS and key not in spelling.FILLERS and part.before not in ("<", "["):
-            found.setdefault(key, Occurrences(capitalised=capitalised, zipf=float(np.nan_to_num(zipf))))
-    firsts = np.flatnonzero(np.array([key in found for key in keys], bool)[codes])
-    for first, code in zip(firsts.tolist(), codes[firsts].tolist(), strict=True):
-        _count(found[keys[code]], wording, first, parts[code].stem)
-    yield from found.items()
+@lru_cache(200_000)
+def _word(text: str, language: str | None) -> _Word:
+    (before, stem, after), key = parted(text), key_of(text)
+    no_name = len(key) < SHORTEST_LETTERS or key in spelling.FILLERS or before in ("<", "[")
+    zipf = np.inf if no_name else vocabulary.zipf(stem, language)
+    capital = 0 if before else 1 if stem[:1].isupper() else -1
+    return _Word(key, zipf, capital, tokens.ends_sentence(text), bool(before or not key), bool(after or not key))
 
 
-def _pairs(
-    wording: Wording, parts: list[Parts], keys: list[str], names: dict[str, Occurrences]
-) -> dict[str, Occurrences]:
-    """Two words may be one name if either is odd or doubted, or if their letters are a name's."""
-    codes = wording.codes
-    halves = {half for key in names for cut in range(2, len(key) - 1) for half in (key[:cut], key[cut:])}
-    named, half, ends, begins = (
-        np.array(flags, bool)[codes]
-        for flags in (
-            [key in names for key in keys],
-            [key in halves for key in keys],
-            [bool(part.after or not part.stem) for part in parts],
-            [bool(part.before or not part.stem) for part in parts],
-        )
-    )
-    odd = named | (wording.doubt >= DOUBTED_FROM)
-    odd = odd[:-1] | odd[1:]
-    firsts = np.flatnonzero((odd | (half[:-1] & half[1:])) & ~ends[:-1] & ~begins[1:] & ~wording.joined[1:])
-    found: dict[str, Occurrences] = defaultdict(Occurrences)
-    for first, left, right, is_odd in np.c_[firsts, codes[firsts], codes[firsts + 1], odd[firsts]].tolist():
-        if is_odd or keys[left] + keys[right] in names:
-            _count(found[f"{keys[left]} {keys[right]}"], wording, first, f"{parts[left].stem} {parts[right].stem}")
-    return dict(found)
-
-
-def _count(occurrences: Occurrences, wording: Wording, first: int, form: str) -> None:
-    occurrences.firsts.append(first)
-    occurrences.forms[form] += 1
-    occurrences.doubt += float(wording.doubt[first])
-    if source := wording.sources.get(first):
-        occurrences.sources[source] += 1
-
-
-def _alike(keys: list[str], names: list[str], least: int) -> Iterator[tuple[str, str]]:
+def _alike(keys: Iterable[str], names: list[str], least: int) -> Iterator[tuple[str, str]]:
     by_sound = defaultdict(list)
     for key in keys:
         by_sound[sound_of(key)].append(key)

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -11,11 +12,12 @@ from rapidfuzz.distance import Prefix
 
 from dispatcher.adaptation import matching, spelling
 from dispatcher.adaptation.names import concordance
-from dispatcher.adaptation.names.concordance import Concordance, sound_of
+from dispatcher.adaptation.names.concordance import Concordance, parted, sound_of
+from dispatcher.adaptation.names.wording import Wording
 
 ANSWERED, REQUESTER, MATERIALS, WORKER, COMMONEST = BACKERS = "name", "requester", "materials", "worker", "transcripts"
 """What may speak for a spelling, weightiest first."""
-LEAST_PLACES = 2
+LEAST_PLACES, TELLING_PLACES = 2, 15
 CLOSE = 84
 """The likeness that it takes with no recording in common, and to a term."""
 SHORTEST_SOUNDS_OF_TWO_WORDS = 5
@@ -28,14 +30,19 @@ IF_DIFFERENT, IF_BACKED, IF_UNKNOWN, IF_CAPITALISED, IF_ORDINARY, PER_DOUBT = 0.
 @dataclass(eq=False)
 class Spelling:
     key: str
+    wordings: Mapping[str, Wording]
     found: dict[str, concordance.Occurrences] = field(default_factory=dict)
     """By recording."""
     count: int = 0
     backer: str = COMMONEST
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return sum((own.forms for own in self.found.values()), Counter()).most_common(1)[0][0]
+        """As it is most often written, going by some of its places."""
+        places = ((self.wordings[key], first) for key, own in self.found.items() for first in own.firsts)
+        length = len(self.key.split())
+        forms = (parted(wording.text(first, first + length)).stem for wording, first in islice(places, TELLING_PLACES))
+        return Counter(forms).most_common(1)[0][0]
 
     @property
     def is_ordinary(self) -> bool:
@@ -98,13 +105,14 @@ def _spellings(
     for one, other in links:
         near[one].add(other)
         near[other].add(one)
-    spellings = {key: Spelling(key) for key in wanted | near.keys()}
+    wordings = {recording: own.wording for recording, own in concordances.items()}
+    spellings = {key: Spelling(key, wordings) for key in wanted | near.keys()}
     for recording, own in concordances.items():
         for key in own.spellings.keys() & spellings.keys():
             spellings[key].found[recording] = own.spellings[key]
             spellings[key].count += len(own.spellings[key].firsts)
     for key, found in spellings.items():
-        backers = {source for own in found.found.values() for source in own.sources}
+        backers = {wordings[r].sources.get(first) for r, own in found.found.items() for first in own.firsts}
         backers |= {COMMONEST, MATERIALS} if key in known.terms else {COMMONEST}
         found.backer = next(backer for backer in BACKERS if backer in backers)
     return spellings, near
@@ -160,7 +168,7 @@ def _group(
             else:
                 usual = IF_CAPITALISED if found.capitalised else IF_ORDINARY
                 wrong = (usual if found.zipf >= ORDINARY_FROM_ZIPF else IF_UNKNOWN) * len(found.firsts)
-                wrong += PER_DOUBT * found.doubt
+                wrong += PER_DOUBT * sum(map(member.wordings[recording].doubt.item, found.firsts))
             errors += wrong * priorities[recording]
     return Group(members, proposal, backer, errors)
 

@@ -21,12 +21,13 @@ class Respelling(NamedTuple):
     text: str
 
 
-def everywhere(concordance: Concordance, keys: Sequence[str], name: str) -> list[Respelling]:
+def everywhere(concordance: Concordance, spellings: Sequence[str], name: str) -> list[Respelling]:
     """In order and apart, with the places that have the name already. Of two that overlap, the longer stands."""
     taken: set[int] = set()
     found = []
-    for key in sorted(keys, key=lambda key: -key.count(" ")):
-        for first in concordance.places(key).tolist():
+    for written in sorted(spellings, key=lambda written: -written.count(" ")):
+        key = key_of(written)
+        for first in concordance.places(written):
             place = _at(concordance.wording, first, first + len(key.split()), key, name)
             if taken.isdisjoint(range(place.first, place.end)):
                 taken.update(range(place.first, place.end))

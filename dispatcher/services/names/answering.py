@@ -99,12 +99,11 @@ def undo(context: Context, project_id: str, name_id: str) -> None:
 def _found(context: Context, project: Project, text: str, spellings: Sequence[str]) -> Found:
     if not spelling.letters(text):
         raise Invalid("a name needs a letter or a digit", "text")
-    keys = list(dict.fromkeys(filter(None, map(key_of, spellings))))
     with context.read() as session:
         now = standing.of_project(session, project).values()
-    if sum(len(own.concordance.places(key)) for own in now for key in keys) > MOST_PLACES:
+    if sum(len(own.concordance.places(written)) for own in now for written in spellings) > MOST_PLACES:
         raise TooLarge(f"one answer may cover {MOST_PLACES:,} places", "spellings")
-    return [(own, found) for own in now if (found := respelling.everywhere(own.concordance, keys, text))]
+    return [(own, found) for own in now if (found := respelling.everywhere(own.concordance, spellings, text))]
 
 
 def _differing(own: Standing, found: Iterable[Respelling]) -> list[Respelling]:

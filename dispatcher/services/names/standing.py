@@ -50,9 +50,7 @@ def of_project(session: Session, project: Project) -> dict[str, Standing]:
             if (old := kept.get(recording.id)) and old.applied == applied:
                 concordance = old.concordance
             else:
-                concordance = Concordance.of(
-                    Wording.of(drafts.load(session, recording.id), applied), recording.language
-                )
+                concordance = Concordance(Wording.of(drafts.load(session, recording.id), applied), recording.language)
             with _lock:
                 _kept[_key(recording)] = kept[recording.id] = _Kept(stamps[recording.id], applied, concordance)
     return {r.id: Standing(r, kept[r.id].concordance) for r in recordings}

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dispatcher.adaptation.names import grouping, respelling
-from dispatcher.adaptation.names.concordance import Concordance, key_of
+from dispatcher.adaptation.names.concordance import Concordance
 from dispatcher.adaptation.names.wording import Applied, Wording
 from dispatcher.transcripts import changes, reading
 from tests.cast import spoken
@@ -23,19 +23,20 @@ def draft_of(text):
         ("by van Goff and by Goff.", "Goff", "van Gogh", "by van Gogh and by van Gogh."),
         ("at Yahu! and Yahu, too", "Yahu", "Yahoo!", "at Yahoo! and Yahoo!, too"),
         ("at Masey's and Masey.", "Masey", "Macy's", "at Macy's and Macy's."),
+        ("then Mrs. Gray wore gray", "Gray", "Grey", "then Mrs. Grey wore gray"),
         ("ask Dr. Ebitdah now", "Ebitdah", "ebitda", "ask Dr. ebitda now"),
     ],
 )
 def test_a_name_is_written_as_its_place_needs(text, spelling, name, expected):
     draft = draft_of(text)
-    own = Concordance.of(Wording.of(draft, []), "en")
-    places = respelling.everywhere(own, [key_of(spelling)], name)
+    own = Concordance(Wording.of(draft, []), "en")
+    places = respelling.everywhere(own, [spelling], name)
     assert changes.apply_changes(draft, list(respelling.as_changes(own.wording, places))).text() == expected
 
 
 def test_plurals_ordinary_words_and_neighbours_are_not_taken_for_spellings():
     text = "a Munchkin saw two Munchkins and a Munchkin. We were accretive, not accretion, so accretive it is"
-    own = Concordance.of(Wording.of(draft_of(text), []), "en")
+    own = Concordance(Wording.of(draft_of(text), []), "en")
     found = grouping.groups({"r": own}, {"r": 1}, grouping.Known({}, {}, (), ()))
     assert sorted([spelling.key for spelling in group.spellings] for group in found) == [["accretive"], ["munchkin"]]
 

@@ -1,5 +1,6 @@
 // One segment on the screen, until the worker leaves it.
 
+import { AID_COMMANDS, offerAids } from "./aids.js";
 import { buttonFor, onCommand } from "./commands.js";
 import { Field } from "./field.js";
 import { Listening } from "./listening.js";
@@ -29,7 +30,7 @@ const SOUND_COMMANDS = {
   widen: () => listening.widen(),
 };
 
-onCommand((command) => open && (SOUND_COMMANDS[command] ?? leave)(command));
+onCommand((command) => open && (SOUND_COMMANDS[command] ?? AID_COMMANDS[command] ?? leave)(command));
 // Not `readonly`, which would put a phone's keyboard away between batches.
 desk.addEventListener("beforeinput", (event) => open || event.preventDefault());
 
@@ -44,6 +45,7 @@ export function present(segment, { place, prompt, typed, upcoming = [], canGoBac
     field.fill(segment[part], words, typed?.[part] ?? segment[part]);
     field.box.parentElement.hidden = part !== "text" && !segment[part];
   }
+  offerAids(segment);
   fields.text.box.placeholder = wordless ? "No words here" : "Nothing is said";
   byId("fields").dir = direction(segment.before + segment.text + segment.after);
   write("place", place);
