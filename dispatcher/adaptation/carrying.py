@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -16,7 +16,6 @@ from dispatcher.adaptation.scene import Scene
 from dispatcher.transcripts import tokens
 
 LONGEST_WORDS = 3
-LEAST_DOUBT = 0.02
 LEAST_LIKENESS = 70
 COMMON_NEEDS = 2
 """So many confirmations, before a change from common words to common words is carried."""
@@ -62,39 +61,33 @@ def cases(
     scenes: Mapping[str, Scene], heard: Mapping[str, NDArray[np.bool_]], corrections: Iterable[Correction]
 ) -> Iterator[tuple[str, Carried]]:
     """By recording. `heard` has a flag per word; places where somebody has listened get no guess, but have a say."""
-    lessons, by_first = _lessons(scenes, corrections), defaultdict(list)
+    lessons = _lessons(scenes, corrections)
+    by_first: dict[str, dict[int, set[Old]]] = defaultdict(lambda: defaultdict(set))
     for old in lessons:
-        by_first[old[0]].append(old)
+        by_first[old[0]][len(old)].add(old)
     places = {key: _places(scene, by_first) for key, scene in scenes.items()}
     listened = Counter(old for key, found in places.items() for first, old in found if heard[key][first])
-    listened = Counter(
-        {old: max(listened[old], sum(x.times.total() for x in lessons[old].values())) for old in lessons}
-    )
     for key, scene in scenes.items():
         rows, occurs = {}, Counter(old for _, old in places[key])
         exact = [(first, old, lesson) for first, old in places[key] for lesson in lessons[old].values()]
         for first, old, lesson in [*_variants(key, scene, lessons), *exact]:
-            end = first + len(old)
-            if heard[key][first:end].any() or scene.doubt[2 * first + 1 : 2 * end : 2].max() < LEAST_DOUBT * (
-                not lesson.rare
-            ):
+            end, times = first + len(old), lesson.times.total()
+            company = scene.keys[first - 1] in lesson.before, scene.keys[end % len(scene.keys)] in lesson.after
+            if not (lesson.rare or all(company) or 2 * times > listened[old]) or heard[key][first:end].any():
                 continue
-            times = lesson.times.total()
-            rows[Guess(first, end, lesson.text)] = (
-                lesson.chance,
-                {
-                    "the same words": old in lessons and any(lesson is other for other in lessons[old].values()),
-                    "times confirmed": math.log(times),
-                    "times confirmed in this recording": math.log1p(lesson.times[key]),
-                    "times heard otherwise": math.log1p(max(listened[old] - times, 0)),
-                    "times in this recording": math.log1p(occurs[old]) / 2,
-                    "same word before": scene.keys[first - 1] in lesson.before,
-                    "same word after": scene.keys[end % len(scene.keys)] in lesson.after,
-                },
-            )
+            clues = {
+                "the same words": any(lesson is other for other in lessons.get(old, {}).values()),
+                "times confirmed": math.log(times),
+                "times confirmed in this recording": math.log1p(lesson.times[key]),
+                "times heard otherwise": math.log1p(max(listened[old] - times, 0)),
+                "times in this recording": math.log1p(occurs[old]) / 2,
+                "same word before": company[0],
+                "same word after": company[1],
+            }
+            rows[Guess(first, end, lesson.text)] = lesson.chance, clues
         if rows:
-            chances, clues = zip(*rows.values(), strict=True)
-            case = proposing.Case(proposing.CARRIED, "carried", list(rows), local.of(scene, list(rows)) | table(clues))
+            chances, own = zip(*rows.values(), strict=True)
+            case = proposing.Case(proposing.CARRIED, "carried", list(rows), local.of(scene, list(rows)) | table(own))
             yield key, Carried(case, np.array(chances))
 
 
@@ -119,14 +112,15 @@ def _lessons(scenes: Mapping[str, Scene], corrections: Iterable[Correction]) -> 
     return {old: own for old, own in kept.items() if own}
 
 
-def _places(scene: Scene, by_first: Mapping[str, Sequence[Old]]) -> list[tuple[int, Old]]:
+def _places(scene: Scene, wanted: Mapping[str, Mapping[int, set[Old]]]) -> list[tuple[int, Old]]:
+    """`wanted` goes by first word and by length."""
     keys = scene.keys
     return [
         (first, old)
-        for key in by_first.keys() & scene.places.keys()
+        for key in wanted.keys() & scene.places.keys()
         for first in scene.places[key]
-        for old in by_first[key]
-        if tuple(keys[first : first + len(old)]) == old
+        for length, olds in wanted[key].items()
+        if (old := tuple(keys[first : first + length])) in olds
     ]
 
 

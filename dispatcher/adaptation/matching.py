@@ -65,11 +65,13 @@ def of_heard(scene: Scene, heard: Iterable[tuple[int, int, str]]) -> list[Match]
 
 def terms_said(scene: Scene, judged: Iterable[Judged]) -> list[tuple[int, str]]:
     """The rare words of terms that the draft has or may have missed, each with the draft's word where."""
+    if not scene.terms:
+        return []
     guessed = [(item.guess.first_word, word) for item in judged for word in tokens.split(item.guess.text)]
     found = (
         (at, scene.term_words.get(spelling.letters(word))) for at, word in [*enumerate(scene.draft.words), *guessed]
     )
-    return [(at, term) for at, term in found if term] if scene.terms else []
+    return [(at, term) for at, term in found if term]
 
 
 def alike(heard: Sequence[str], known: Sequence[str], least: float) -> Iterator[tuple[str, str, int]]:

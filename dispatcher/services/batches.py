@@ -1,9 +1,11 @@
 """Leasing batches to workers, and taking them back."""
 
+import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from cachetools import LRUCache, cached
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -51,14 +53,15 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
             return Work(batch, shown_segments(session, batch))
     if batch:
         _expire(context, batch)
-    # The segments are chosen before the lock is taken, and again inside it only if somebody else got one first.
-    with context.read() as session:
-        seen, worker = existing(session, Project, worker.project_id), existing(session, Worker, worker.id)
-        box = _time_box(seen, worker, pay.latest_stint(session, worker))
-        offer = offers.choose(session, seen, worker, box, context.random) if isinstance(box, TimeBox) else None
-    with context.locked(worker.project_id) as (session, project):
-        worker = existing(session, Worker, worker.id)
-        outcome = leases.held_by(session, worker) or _answer_request(context, session, project, worker, offer)
+    with _turn_to_choose(worker.project_id):
+        # The segments are chosen before the project is locked, and again only if another server got one first.
+        with context.read() as session:
+            seen, worker = existing(session, Project, worker.project_id), existing(session, Worker, worker.id)
+            box = _time_box(seen, worker, pay.latest_stint(session, worker))
+            offer = offers.choose(session, seen, worker, box, context.random) if isinstance(box, TimeBox) else None
+        with context.locked(worker.project_id) as (session, project):
+            worker = existing(session, Worker, worker.id)
+            outcome = leases.held_by(session, worker) or _answer_request(context, session, project, worker, offer)
     if not isinstance(outcome, Batch):
         return outcome
     with context.read() as session:
@@ -98,6 +101,12 @@ def expire_overdue(context: Context) -> None:
     for batch in overdue:
         with suppress(NotFound):
             _expire(context, batch)
+
+
+@cached(LRUCache(claims.CACHED_PROJECTS), lock=threading.Lock())
+def _turn_to_choose(project_id: str) -> threading.Lock:
+    """Two who choose at once choose the same segments. Answers do not wait for this lock."""
+    return threading.Lock()
 
 
 def _expire(context: Context, seen: Batch) -> None:
@@ -158,9 +167,9 @@ def _new_batch(
     if not (offer and offer.segments and offer.box == box and claims.are_free(session, project, offer.spans)):
         offer = offers.choose(session, project, worker, box, context.random)
     if offer.own_plan_used_up:
-        jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
+        jobs.ensure(session, project, JobKind.PLAN_WORKER, worker.id, now)
     if offer.deep_plan_used_up:
-        jobs.replan_project(session, project, now)
+        jobs.ensure(session, project, JobKind.PLAN_PROJECT, project.id, now)
     if not offer.segments:
         return _nothing_to_offer(session, project, worker, offer)
     return leases.begin(session, project, worker, offer, now)

@@ -6,12 +6,14 @@ from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from dispatcher.services.context import ASKED_JOBS, Context, JobRef
+from dispatcher.services.time_box import GRACE_SECONDS
 from dispatcher.store.tables import Batch, BatchState, Job, JobKind, Project, Worker
 
 OVERDUE_SECONDS = 10
 ACTIVE_WORKER_SECONDS = 900
 NEW_ANSWERS_SHARE = 0.03
 SLOTS_PER_NEW_ANSWER = 20_000
+ANSWERS_PER_WORKER, SLOTS_PER_CROWD_ANSWER = 15, 1000
 
 
 def ask(session: Session, project: Project, kind: JobKind, keys: Iterable[str], now: float) -> None:
@@ -66,13 +68,28 @@ def replan_workers(session: Session, project: Project, now: float, everybody: bo
     ask(session, project, JobKind.PLAN_WORKER, session.scalars(active), now)
 
 
+def answers_per_fit(project: Project) -> int:
+    """How many new answers are worth a pass over the archive. A crowd gives them faster, so it needs more."""
+    if project.outcome:
+        return 1
+    others_at_work = max(project.leased_ms / 1000 / (project.batch_seconds + GRACE_SECONDS) - 1, 0)
+    by_crowd = min(ANSWERS_PER_WORKER * others_at_work, project.slots / SLOTS_PER_CROWD_ANSWER)
+    return int(max(1, NEW_ANSWERS_SHARE * project.answers, project.slots / SLOTS_PER_NEW_ANSWER, by_crowd))
+
+
 def learn_if_due(session: Session, project: Project, now: float) -> None:
-    """Fit the project's models again once there are enough new answers to be worth a pass over the archive."""
-    if project.answers >= project.learn_at:
-        project.learn_at = project.answers + max(
-            1, int(NEW_ANSWERS_SHARE * project.answers), project.slots // SLOTS_PER_NEW_ANSWER
-        )
+    """Fit the project's models again, if there are enough new answers."""
+    if project.answers > project.learned_at and (
+        not project.learned_at or project.answers >= project.learned_at + answers_per_fit(project)
+    ):
+        project.learned_at = project.answers
         replan_project(session, project, now)
+
+
+def ensure(session: Session, project: Project, kind: JobKind, key: str, now: float) -> None:
+    """Ask for a job unless it is pending already."""
+    if session.scalar(select(Job.due_at).where(Job.kind == kind, Job.key == key)) is None:
+        ask(session, project, kind, [key], now)
 
 
 def pending(session: Session, project_id: str) -> list[JobRef]:

@@ -13,14 +13,14 @@ from sqlalchemy.orm import Session
 
 from dispatcher.adaptation import language, terms
 from dispatcher.adaptation.ngrams import Ngrams
+from dispatcher.services import jobs
 from dispatcher.store.tables import Adaptation, FurtherDraft, Material, MaterialState, Name, Project, Recording
 from dispatcher.transcripts import codec
 from dispatcher.transcripts.transcript import Transcript
 
-FIRST_EPOCH_ANSWERS, EPOCH_GROWTH = 100, 5
-"""Every recording is read again with the confirmed text once there is some, and each time that has grown so much."""
-NEW_ANSWERS_SHARE = 0.1
-SLOTS_PER_NEW_ANSWER = 5000
+FIRST_EPOCH_ANSWERS, SLOTS_PER_EPOCH_ANSWER, EPOCH_GROWTH = 100, 200, 5
+"""Every recording is read again once the confirmed text is worth that, and each time it has grown so much."""
+FITS_PER_CARRY = 4
 CACHED_NGRAMS = 5_000_000
 
 
@@ -59,7 +59,8 @@ def survey(session: Session, project: Project, recordings: Sequence[Recording]) 
         drafts[owner].append(key)
     stored = select(Adaptation.recording_id, Adaptation.basis, Adaptation.heard).join(Recording).where(in_project)
     rows = {key: (basis, heard) for key, basis, heard in session.execute(stored)}
-    epoch = max(0, math.floor(1 + math.log(max(project.answers, 1) / FIRST_EPOCH_ANSWERS, EPOCH_GROWTH)))
+    first_epoch = max(FIRST_EPOCH_ANSWERS, project.slots / SLOTS_PER_EPOCH_ANSWER)
+    epoch = max(0, math.floor(1 + math.log(max(project.answers, 1) / first_epoch, EPOCH_GROWTH)))
     answered = select(Name).where(Name.project_id == project.id).order_by(Name.text)
     names = [(n.text, set(n.recordings), n.slots) for n in session.scalars(answered) if n.text and n.recordings]
     found, stale = {}, set()
@@ -81,7 +82,7 @@ def is_due(session: Session, project: Project, recordings: Sequence[Recording]) 
     last = session.scalar(
         select(func.min(Adaptation.answers)).join(Recording).where(Recording.project_id == project.id)
     )
-    enough = 0 if project.outcome else max(NEW_ANSWERS_SHARE * (last or 0), project.slots // SLOTS_PER_NEW_ANSWER)
+    enough = FITS_PER_CARRY * (jobs.answers_per_fit(project) - 1)
     return project.answers > (last or 0) + enough or bool(survey(session, project, recordings)[1])
 
 

@@ -75,8 +75,8 @@ class Project(Base):
     """Rises with every event that outdates all plans."""
     claims_version: Mapped[Count]
     answers: Mapped[Count]
-    learn_at: Mapped[int] = mapped_column(default=1)
-    """The number of answers at which its models are next fitted."""
+    learned_at: Mapped[Count]
+    """The number of answers at which its models were last to be fitted."""
 
     target_error_rate: Mapped[float | None]
     error_rate: Mapped[float | None]

@@ -54,3 +54,5 @@ def upgrade() -> None:
     unclosed = "project_id IN (SELECT id FROM projects WHERE state != 'closed')"
     op.execute(f"DELETE FROM plans WHERE {unclosed}")
     op.execute(f"UPDATE jobs SET wanted = wanted + 1, due_at = 0 WHERE kind = 'plan_project' AND {unclosed}")
+    op.alter_column("projects", "learn_at", new_column_name="learned_at")
+    op.execute("UPDATE projects SET learned_at = answers")
