@@ -4,10 +4,9 @@ import io
 import wave
 
 import numpy as np
-from sqlalchemy import func, select
 
-from dispatcher.services import access, answers, batches, claims, crowd, projects, recordings, running
-from dispatcher.store.tables import Answer, Batch, LedgerEntry, Project, Recording, Segment, Worker
+from dispatcher.services import access, answers, batches, crowd, projects, recordings, running
+from tests.auditing import audit as audit
 
 
 class Clock:
@@ -64,35 +63,6 @@ def work_batch(context, worker, seconds=lambda segment: 5.0):
                 answers.submit(context, worker, shown.segment.id, shown.segment.text, took)
         batches.give_back(context, worker, offer.batch.id)
     return offer
-
-
-def audit(context, project_id):
-    """Check promises 1 and 2, and that every running total agrees with the rows behind it."""
-    with context.read() as session:
-        project = session.get(Project, project_id)
-
-        def total(column, *conditions):
-            query = select(func.coalesce(func.sum(column), 0)).where(column.class_.project_id == project_id)
-            return session.scalar(query.where(*conditions))
-
-        assert project.spent_ms + project.reserved_ms <= project.budget_ms
-        assert project.spent_ms == total(LedgerEntry.ms) == total(Batch.paid_ms) == total(Worker.paid_ms)
-        is_open = Batch.state == "open"
-        assert project.reserved_ms == total(Batch.reservation_ms, is_open) - total(Batch.paid_ms, is_open)
-
-        answered = select(Answer.id).where(Answer.segment_id == Segment.id).exists()
-        held = (
-            select(Recording.first_slot, Segment)
-            .join(Segment)
-            .join(Batch)
-            .where(is_open | (answered & ~Segment.reopened))
-        )
-        holders = np.zeros(project.slots, int)
-        for offset, segment in session.execute(held.where(Batch.project_id == project_id)):
-            holders[offset + segment.first_slot : offset + segment.end_slot] += 1
-        assert holders.max() <= 1
-        assert np.array_equal(holders > 0, claims.taken(session, project))
-    return project
 
 
 def wav(seconds):
