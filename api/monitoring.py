@@ -22,7 +22,7 @@ from api import current
 from dispatcher.errors import Invalid, NotFound
 from dispatcher.services import access, backlog
 from dispatcher.services.context import Context
-from workers.tasks import QUEUE_OF, QUEUES
+from workers.tasks import QUEUE_OF
 
 SLOW_SECONDS = 5.0
 REQUEST_SECONDS = Histogram(
@@ -100,7 +100,7 @@ class Backlog(Collector):
             return
         length = GaugeMetricFamily("earmark_queue_jobs", "Jobs waiting or running", labels=["queue"])
         age = GaugeMetricFamily("earmark_queue_age_seconds", "Since the oldest was asked for", labels=["queue"])
-        for queue in QUEUES:
+        for queue in sorted(set(QUEUE_OF.values())):
             kinds = [kind for kind in found.jobs if QUEUE_OF.get(kind) == queue]
             length.add_metric([queue], sum(found.jobs[kind] for kind in kinds))
             age.add_metric([queue], max((found.oldest_seconds[kind] for kind in kinds), default=0))

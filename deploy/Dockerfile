@@ -10,10 +10,10 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends tesseract-ocr \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --home-dir /data --no-create-home earmark \
-    && install --directory --owner earmark --mode 700 /data /backups
+    && install --directory --owner earmark --mode 700 /data /backups /models
 COPY --from=build /opt/earmark /opt/earmark
 # numba would keep its compiled kernels beside the code, where this user cannot write.
-ENV PATH=/opt/earmark/bin:$PATH EARMARK_DATA=/data NUMBA_CACHE_DIR=/data/.cache/numba PYTHONUNBUFFERED=1
+ENV PATH=/opt/earmark/bin:$PATH EARMARK_DATA=/data HF_HOME=/models NUMBA_CACHE_DIR=/data/.cache/numba PYTHONUNBUFFERED=1
 USER 10001
 WORKDIR /data
 VOLUME /data

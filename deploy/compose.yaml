@@ -27,7 +27,12 @@ x-earmark: &earmark
     # Both are safe only because no port but the proxy's is published.
     EARMARK_TRUSTED_PROXY: "*"
     EARMARK_METRICS_ADDRESS: 0.0.0.0:9100
-    EARMARK_LOG_LEVEL: info
+    EARMARK_LOG_LEVEL: ${EARMARK_LOG_LEVEL:-info}
+    EARMARK_RATE_LIMITS: ${EARMARK_RATE_LIMITS:-}
+    EARMARK_WEBHOOK_NETWORKS: ${EARMARK_WEBHOOK_NETWORKS:-}
+    EARMARK_PROLIFIC_URL: ${EARMARK_PROLIFIC_URL:-}
+    EARMARK_OCR_LANGUAGES: ${EARMARK_OCR_LANGUAGES:-}
+    EARMARK_RECOGNISER_MODEL: ${EARMARK_RECOGNISER_MODEL:-}
     AWS_ENDPOINT_URL: http://s3:8333
     AWS_ACCESS_KEY_ID: earmark
     AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?}
@@ -74,6 +79,8 @@ services:
     command: [jobs, --queue, slow, --queue, outside]
     # When cores are short, the others go first.
     cpu_shares: 128
+    volumes:
+      - models:/models
 
   sweep:
     <<: *earmark
@@ -137,3 +144,4 @@ volumes:
   backups:
   certificates:
   database:
+  models:

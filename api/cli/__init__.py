@@ -18,11 +18,19 @@ class Earmark(click.Group):
             return super().invoke(context)
         except EarmarkError as error:
             raise click.ClickException(str(error)) from None
-        except BrokenPipeError:
+        except (BrokenPipeError, click.ClickException, click.exceptions.Exit):
             raise
         except OSError as error:
             raise click.ClickException(
                 f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            ) from None
+        except Exception as error:
+            from dispatcher.store.outages import is_outage
+
+            if not is_outage(error):
+                raise
+            raise click.ClickException(
+                f"the database failed: {str(error.__cause__ or error).splitlines()[0]}"
             ) from None
 
 

@@ -16,6 +16,7 @@ from dispatcher.transcripts import tokens
 MAX_UPLOAD_BYTES = 16 << 30
 LONGEST_FILENAME = 255
 BLOCK_BYTES = 1 << 16
+PLAYER_BYTES = 4 << 20
 
 
 def uploader(most_bytes: int) -> Callable[[], None]:
@@ -51,8 +52,14 @@ def ranged(file: IO[bytes], media_type: str, etag: str) -> Response:
     response.content_length = size
     response.cache_control.private = response.cache_control.no_cache = True
     response.set_etag(etag)
+    environ = request.environ
+    if request.headers.get("Sec-Fetch-Dest") == "audio" and (
+        span := request.range and request.range.range_for_length(size)
+    ):
+        # A player asks for all the rest and then stops reading, which would hold a thread. It asks again for more.
+        environ = environ | {"HTTP_RANGE": f"bytes={span[0]}-{min(span[1], span[0] + PLAYER_BYTES) - 1}"}
     try:
-        response.make_conditional(request, accept_ranges=True, complete_length=size)
+        response.make_conditional(environ, accept_ranges=True, complete_length=size)
     except HTTPException:
         file.close()
         raise

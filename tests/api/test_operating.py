@@ -12,11 +12,13 @@ from prometheus_client.parser import text_string_to_metric_families
 from api import logs, throttling
 from api.app import create_app
 from api.cli import main
+from api.rest import uploads
 from api.settings import Settings
 from dispatcher.errors import Invalid
 from dispatcher.services import access, running
 from tests import backends, servers
 from tests.api.conftest import Caller
+from tests.cast import wav
 from tests.servers import ADMIN_TOKEN, bearer
 
 on_sqlite = pytest.mark.parametrize("database_url", [None], ids=["sqlite"])
@@ -150,3 +152,14 @@ def test_a_service_gives_blas_openmp_and_numba_one_thread_each(tmp_path):
     """
     env = {name: value for name, value in servers.environment(data=tmp_path).items() if "THREADS" not in name}
     assert subprocess.check_output([sys.executable, "-c", script], env=env, text=True).strip() == "{1}"
+
+
+@on_sqlite
+def test_a_player_gets_long_audio_in_parts_and_a_program_gets_what_it_asks_for(owner):
+    path = f"/recordings/{owner.upload(owner.project(), audio=wav(300))['id']}/audio"
+    owner.headers["Range"] = "bytes=100-"
+    assert owner("GET", path, 206).data == wav(300)[100:]
+    owner.headers["Sec-Fetch-Dest"] = "audio"
+    assert owner("GET", path, 206).data == wav(300)[100 : 100 + uploads.PLAYER_BYTES]
+    owner.headers["Range"] = "bytes=99999999-"
+    owner("GET", path, 416)

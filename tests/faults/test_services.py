@@ -47,7 +47,7 @@ def test_a_full_database_refuses_an_answer_whole_and_takes_it_later(context):
     project = ready_project(context)
     worker = Caller(create_app(context)).join({"join_code": project.join_code})
     path = f"/segments/{worker('POST', '/batches').json['segments'][0]['id']}/answer"
-    body = {"text": "字" * 2000, "seconds": 3}
+    body = {"seconds": 3} | dict.fromkeys(["text", "before", "after"], "𠀀" * 2000)
 
     def no_more_pages(connection, *_):
         connection.execute("PRAGMA max_page_count=1")
