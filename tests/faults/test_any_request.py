@@ -3,6 +3,7 @@
 The app runs in this process with no job runner, so no webhook is ever sent. Its Prolific is the made-up one.
 """
 
+import gc
 import io
 import os
 import socket
@@ -18,13 +19,14 @@ from api.app import create_app
 from dispatcher.services import access
 from tests.api.conftest import Caller
 from tests.cast import ctm, wav
-from tests.prolific.fake import TOKEN, prolific
+from tests.prolific.conftest import Scene
+from tests.prolific.fake import prolific
 from tests.servers import ADMIN_TOKEN
 
 EXAMPLES = int(os.environ.get("EARMARK_TEST_EXAMPLES", "3"))
 WORKERS_TAGS = {"work", "me"}
 # These take away what the others need, so they come last, and in this order.
-ENDINGS = ("/return", "/pause", "/join-link", "/link", "/close")
+ENDINGS = ("/return", "/pause", "/stop", "/abandon", "/join-link", "/link", "/close")
 
 
 @pytest.fixture
@@ -58,7 +60,8 @@ def furnish(owner):
     worker, colleague = owner.join(project), owner.join(project, "colleague")
     batch = worker("POST", "/batches").json
     worker("PUT", f"/segments/{batch['segments'][1]['id']}/answer", json={"text": "new", "seconds": 9})
-    owner("PUT", "/prolific", json={"token": TOKEN})
+    worker("POST", f"/batches/{batch['id']}/return")
+    batch = worker("POST", "/batches").json
     edit = {"first_word": 0, "end_word": 1, "text": "x"}
     ids = {
         "project_id": project["id"],
@@ -81,11 +84,15 @@ def turn(operation):
     return (1, *ending) if ending else (0, operation.method.upper() == "GET")
 
 
+# The test client spools a large form to a file, and never closes it.
+@pytest.mark.filterwarnings("ignore:unclosed file:ResourceWarning")
 def test_no_request_crashes_the_server_or_lets_a_stranger_in(context, fake):
     access.set_up_admin(context, ADMIN_TOKEN)
     app = create_app(context, rate_limits=False)
     owner, outsider = Caller(app, ADMIN_TOKEN), Caller(app, access.add_requester(context, "outsider"))
     ids, worker, colleague = furnish(owner)
+    scene = Scene(context, owner, fake).project().publish()
+    study_ids = {"project_id": scene.id, "submission_id": scene.finisher()["id"]}
     schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", app)
     schema.config.generation.update(with_security_parameters=False)
     operations = sorted((result.ok() for result in schema.get_all_operations()), key=turn)
@@ -96,7 +103,8 @@ def test_no_request_crashes_the_server_or_lets_a_stranger_in(context, fake):
         for_workers = bool(WORKERS_TAGS & set(operation.tags))
         right, wrong_kind, stranger = (worker, owner, colleague) if for_workers else (owner, worker, outsider)
         # Made-up ids would stop at the first look-up.
-        known = {name: ids[name] for name in case.path_parameters or () if name in ids}
+        real = study_ids if "/study" in operation.path else ids
+        known = {name: real[name] for name in case.path_parameters or () if name in real}
         case.path_parameters = {**(case.path_parameters or {}), **known}
         if operation.definition.raw.get("security") != []:
             for headers in [{}, wrong_kind.headers] + [stranger.headers] * bool(known):
@@ -114,5 +122,6 @@ def test_no_request_crashes_the_server_or_lets_a_stranger_in(context, fake):
             # Some operations take nothing that could be wrong.
             with suppress(Unsatisfiable):
                 briefly(given(operation.as_strategy(generation_mode=mode))(attempt))()
+    gc.collect()
     assert faults == {}
     assert len(succeeded) > len(operations) / 2

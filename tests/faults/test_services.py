@@ -52,6 +52,8 @@ def test_a_full_database_refuses_an_answer_whole_and_takes_it_later(context):
     def no_more_pages(connection, *_):
         connection.execute("PRAGMA max_page_count=1")
 
+    with context.database.engine.connect() as connection:
+        connection.exec_driver_sql("VACUUM")
     event.listen(context.database.engine, "checkout", no_more_pages)
     assert "disk is full" in worker("PUT", path, 507, json=body).json["message"]
     assert audit(context, project.id).spent_ms == 0
