@@ -64,11 +64,12 @@ def timings(api, project):
         return reply
 
     took, url = [], f"/projects/{project.id}/names"
-    question = timed("GET", f"{url}/questions").json()["questions"][0]
+    questions = timed("GET", f"{url}/questions").json()["questions"]
     timed("GET", api.site + url)
-    body = {"text": "Answer", "spellings": [found["text"] for found in question["spellings"]]}
+    body, second = ({"text": "Answer", "spellings": [s["text"] for s in q["spellings"]]} for q in questions[:2])
     timed("POST", f"{url}/preview", json=body)
     name = timed("POST", url, json=body).json()
+    timed("POST", f"{url}/preview", json=second)
     timed("GET", api.site + url)
     timed("DELETE", f"{url}/{name['id']}")
     return *took, f"({name['places']} places)"
@@ -86,7 +87,7 @@ if __name__ == "__main__":
         ]
         context = Context.open(Path(folder, "times"), durable=False)
         built = [project_of(context, list(repeated(calls, words)))[0] for words in WORDS]
-        print("seconds for: the first list, the page, a preview, replacing, the page again, undoing")
+        print("seconds for: the first list, the page, a preview, replacing, the next preview, the page again, undoing")
         with servers.earmark(Path(folder, "times")) as api:
             for words, project in zip(WORDS, built, strict=True):
                 print(f"{words:9,} words", *timings(api, project), flush=True)

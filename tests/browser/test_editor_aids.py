@@ -5,13 +5,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from dispatcher.services.context import Context
+from dispatcher.store.tables import Change, Source
+from tests import servers
 from tests.browser.editing import Editor, create_project, transcript
 from tests.cast import spoken, wav
-from tests.servers import settled
 
-HEARD = "then we met Zelenka and he sold us of the sheep that was last at see"
-# Some better and some worse, so that one or another is doubtful.
-OTHER = "when we met Zelenka and she sold us off the ship that was lost at see"
+HEARD = "then we met Zelenka and he told us of a sheep"
 
 
 @pytest.fixture
@@ -57,25 +57,36 @@ def test_a_term_replaces_the_selection_or_a_word_like_it_and_nothing_else(mergin
         assert merging("termEdit", "Zelenka", typed, *selection) == expected
 
 
-def test_a_worker_takes_a_suggestion_with_one_key_and_a_term_with_a_click(page, api):
-    files = {"draft": ("talk.ctm", spoken(HEARD, doubted=["sheep", "of", "then"])), "audio": ("talk.wav", wav(6))}
-    project = create_project(api, files, quality_checks=False, trust_reported_time=True)
-    recording = f"/recordings/{project['recording']}"
-    api.post(f"{recording}/materials", files={"file": ("terms.txt", b"Zelenka")}).raise_for_status()
-    api.post(f"{recording}/drafts", files={"draft": ("b.ctm", spoken(OTHER))})
-    api.patch(recording, json={"check_all": True}).raise_for_status()
-    settled(api, project["id"])
+@pytest.fixture
+def served(tmp_path):
+    """A project with a term, and a machine change at even odds that is put straight into the store."""
+    with servers.earmark(tmp_path) as api:
+        files = {"draft": ("talk.ctm", spoken(HEARD, doubted=["sheep"])), "audio": ("talk.wav", wav(6))}
+        project = create_project(api, files, quality_checks=False, trust_reported_time=True)
+        recording = f"/recordings/{project['recording']}"
+        api.post(f"{recording}/materials", files={"file": ("terms.txt", b"Zelenka")}).raise_for_status()
+        servers.settled(api, project["id"])
+        context, place = (
+            Context.open(tmp_path),
+            {"recording_id": project["recording"], "first_slot": 21, "end_slot": 22},
+        )
+        with context.write() as session:
+            session.add(Change(**place, text="ship", source=Source.DRAFTS, errors=1, doubt=0.5, created_at=0))
+        context.database.close()
+        api.patch(recording, json={"check_all": True}).raise_for_status()
+        servers.settled(api, project["id"])
+        yield api, project
 
-    editor = Editor(page).start(project["join_url"])
-    shown, first = editor.segments[0]["text"], editor.segments[0]["suggestions"][0]
-    suggested = first["text"]
-    expect(editor.text).to_have_accessible_description(
-        re.compile(f"Replace “{first['old']}” with “{first['new']}”, F2 .* Zelenka$")
-    )
+
+def test_a_worker_takes_a_suggestion_with_one_key_and_a_term_with_a_click(served, page):
+    api, project = served
+    editor, suggested = Editor(page).start(project["join_url"]), HEARD.replace("sheep", "ship")
+    assert editor.segments[0]["suggestions"] == [{"old": "sheep", "new": "ship", "text": suggested}]
+    expect(editor.text).to_have_accessible_description(re.compile(r"Replace “sheep” with “ship”, F2 .* Zelenka$"))
     editor.check_accessibility()
     editor.press("ControlOrMeta+End")
     editor.type(" of ")
-    for key, text in (("F2", suggested), ("F2", suggested), ("ControlOrMeta+Z", shown), ("F2", suggested)):
+    for key, text in (("F2", suggested), ("F2", suggested), ("ControlOrMeta+Z", HEARD), ("F2", suggested)):
         editor.press(key)
         expect(editor.text).to_have_value(f"{text} of ")
     editor.press("ControlOrMeta+End")
