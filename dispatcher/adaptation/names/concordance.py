@@ -152,7 +152,7 @@ def _word(text: str, language: str | None) -> _Word:
     (before, stem, after), key = parted(text), key_of(text)
     no_name = len(key) < SHORTEST_LETTERS or key in spelling.FILLERS or before in ("<", "[")
     zipf = np.inf if no_name else vocabulary.zipf(stem, language)
-    capital = 0 if before else 1 if stem[:1].isupper() else -1
+    capital = int(not before) if stem[:1].isupper() else -1
     return _Word(key, zipf, capital, tokens.ends_sentence(text), bool(before or not key), bool(after or not key))
 
 

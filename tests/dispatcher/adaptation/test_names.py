@@ -23,7 +23,7 @@ def draft_of(text):
         ("by van Goff and by Goff.", "Goff", "van Gogh", "by van Gogh and by van Gogh."),
         ("at Yahu! and Yahu, too", "Yahu", "Yahoo!", "at Yahoo! and Yahoo!, too"),
         ("at Masey's and Masey.", "Masey", "Macy's", "at Macy's and Macy's."),
-        ("then Mrs. Gray wore gray", "Gray", "Grey", "then Mrs. Grey wore gray"),
+        ("then Mrs. Gray wore “gray”", "Gray", "Grey", "then Mrs. Grey wore “gray”"),
         ("ask Dr. Ebitdah now", "Ebitdah", "ebitda", "ask Dr. ebitda now"),
     ],
 )
