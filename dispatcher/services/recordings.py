@@ -15,6 +15,7 @@ from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
 from dispatcher.store.tables import (
+    MACHINES,
     Change,
     Draft,
     JobKind,
@@ -23,7 +24,6 @@ from dispatcher.store.tables import (
     Recording,
     RecordingState,
     Segment,
-    Source,
 )
 from dispatcher.transcripts import codec, reading
 from dispatcher.transcripts.transcript import Transcript
@@ -200,7 +200,8 @@ def _take_draft(
     session: Session, project: Project, recording: Recording, draft: Transcript, packed: bytes, now: float
 ) -> None:
     """In place of the recogniser's, unless somebody has worked on that."""
-    edits = select(Change.id).where(Change.recording_id == recording.id, Change.source == Source.REQUESTER)
+    by_hand = Change.source.not_in(MACHINES) | Change.approved
+    edits = select(Change.id).where(Change.recording_id == recording.id, by_hand)
     if _is_handed_out(session, recording) or session.scalar(edits.limit(1)):
         raise Conflict(f"{recording.name!r} was transcribed here and work on it has begun; add this as a further draft")
     if recording.has_audio and (cause := drafts.misfit(draft, recording.seconds)):
