@@ -129,7 +129,7 @@ def _spelled(words: list[str], by_letters: dict[str, str]) -> Iterator[tuple[int
 def _unowned(words: list[str]) -> str:
     """Their letters without a possessive ending."""
     text = spelling.bare("".join(words))
-    return spelling.letters(text[:-2] if text.endswith(matching.POSSESSIVES) else text)
+    return spelling.letters(text.removesuffix(spelling.possessive(text)))
 
 
 def _ranges(first: int, end: int, longest: int) -> list[tuple[int, int]]:
