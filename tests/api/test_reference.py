@@ -38,6 +38,7 @@ def test_the_page_has_every_route_and_event_and_needs_nothing_from_elsewhere(nob
         assert f"<b>{method.upper()}</b> {path.removeprefix('/api/v1')}</code>" in page
     assert {f"event-{name}" for name in document["webhooks"]} <= set(ids)
     assert (len(ids), "<script" in page) == (len(set(ids)), False)
+    assert "<code>Authorization: Bearer TOKEN</code>" in page
     assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
     for link in set(re.findall(r'(?:href|src)="([^"]+)"', page)):
         if link.startswith("#"):

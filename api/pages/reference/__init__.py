@@ -32,7 +32,7 @@ def page() -> str:
 @blueprint.app_template_filter()
 def with_code(text: str) -> Markup:
     """Backticks are all the Markdown that the document uses."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 @blueprint.app_template_filter()
@@ -40,7 +40,7 @@ def limits(schema: dict[str, Any]) -> list[str]:
     found = []
     for low, high, unit in ("minimum", "maximum", ""), ("minLength", "maxLength", " characters"):
         if high in schema:
-            found.append(f"{schema.get(low, 0):,.12g} to {schema[high]:,.12g}{unit}")
+            found.append(f"{schema.get(low, 0):,.15g} to {schema[high]:,.15g}{unit}")
     if "maxItems" in schema:
         found.append(f"at most {schema['maxItems']:,}")
     if schema.get("default") is not None:
