@@ -19,7 +19,7 @@ class Scene:
     def __init__(self, context, owner, fake):  # noqa: F811
         self.context, self.owner, self.fake = context, owner, fake
 
-    def project(self, budget="30.00", words=3000, **settings):
+    def project(self, budget="30.00", words=1500, **settings):
         settings = {"name": "p", "budget_amount": budget, "external_audio": True, "quality_checks": False} | settings
         self.id = self.owner("POST", "/projects", json={"trust_reported_time": True} | settings).json["id"]
         self.path = f"/projects/{self.id}"
@@ -80,7 +80,8 @@ class Scene:
                 me("PUT", f"/segments/{segment['id']}/answer", json={"text": segment["text"], "seconds": seconds})
             if batch["status"] == "work":
                 me("POST", f"/batches/{batch['id']}/return")
-            running.run_pending(self.context, self.id)
+            else:
+                running.run_pending(self.context, self.id)
         return None
 
     def finisher(self, status="AWAITING REVIEW"):

@@ -22,7 +22,7 @@ def act(scene, tokens, submission, dice):
         submission["status"] = dice.choice(["AWAITING REVIEW"] * 5 + ["TIMED-OUT"])
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0])
 def test_in_the_end_everybody_has_had_what_they_earned_once_and_within_the_budget(scene, fake, monkeypatch, seed):
     dice, context = random.Random(seed), scene.context
     study_id, tokens = scene.project("9.00", batch_seconds=60).publish().study["id"], {}

@@ -169,7 +169,7 @@ def test_pauses_follow_the_project_and_one_made_on_prolific_is_left_alone(scene,
 
 @pytest.mark.parametrize("end", ["No work is left.", "The project is closed."])
 def test_at_the_end_of_the_work_the_study_stops_and_a_latecomer_still_gets_the_reward(scene, fake, owner, end):
-    scene.project(words=30 if "work" in end else 3000).publish(places=5)
+    scene.project(words=30 if "work" in end else 1500).publish(places=5)
     first, late = fake.accept(), fake.accept()
     scene.work(scene.join(first), seconds=5, batches=100 if "work" in end else 1)
     if "closed" in end:
