@@ -85,6 +85,7 @@ MEANINGS = {
     "clip_start": "Where the clip begins in the recording, in seconds.",
     "clip_end": "Where it ends.",
     "doubtful": "Likely to be wrong.",
+    "Suggestion.new": "What is suggested in its place.",
     "part": "The segment's field that it belongs to.",
     # Pay
     "earnings": "What they have earned in this project.",
