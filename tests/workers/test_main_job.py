@@ -2,14 +2,18 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 import redis
 
+from dispatcher.services import access, projects
+from dispatcher.services.context import Context
+from dispatcher.services.jobs import OVERDUE_SECONDS
 from tests import servers
 from tests.cast import ctm
 from tests.servers import bearer, settled, until
+from tests.topology import Node
 
 
 @pytest.fixture(params=["one machine", "many machines"])
@@ -93,6 +97,17 @@ def test_an_acknowledged_answer_survives_a_killed_server(tmp_path, database_url)
         assert (again["id"], again["segments"][0]["answer"]["text"]) == (batch["id"], "kept")
         api.put(path, json=body, headers=me).raise_for_status()
         assert api.get(f"/projects/{project['id']}").json()["spent_seconds"] == 7
+
+
+def test_a_sweep_of_its_own_queues_what_a_command_asked_for(tmp_path, redis_url):
+    with Node(tmp_path, ["sweep"], redis_url=redis_url) as sweep, redis.Redis.from_url(redis_url) as broker:
+        store = Context.open(sweep.data)
+        store.clock = lambda: time.time() - OVERDUE_SECONDS
+        with closing(store.database):
+            projects.update(store, projects.create(store, access.admin(store), "p", 60).id, budget_seconds=120)
+        until(lambda: broker.llen("models"))
+        sweep.process.terminate()
+        assert sweep.process.wait(15) == 0
 
 
 def test_jobs_whose_messages_were_lost_are_queued_again(tmp_path, redis_url):
