@@ -18,4 +18,4 @@ class Tools:
         """Why the recogniser cannot be used, as far as that is known without loading its model."""
         if not self.recogniser_model:
             return "the recogniser is switched off (EARMARK_RECOGNISER_MODEL)"
-        return None if find_spec("faster_whisper") else "install the recogniser with pip install 'earmark[recogniser]'"
+        return None if find_spec("faster_whisper") else "add the recogniser with pip install '.[recogniser]'"

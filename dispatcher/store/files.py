@@ -33,7 +33,7 @@ class Files:
             # Other processes write here too, so no listing stays true.
             self._fs, self._root = fsspec.url_to_fs(url, use_listings_cache=False, **OPTIONS.get(protocol, {}))
         except (ImportError, ValueError) as error:
-            hint = "install earmark[s3]" if protocol == "s3" else str(error)
+            hint = "in Earmark's folder, run pip install '.[s3]'" if protocol == "s3" else str(error)
             raise Invalid(f"cannot keep audio at a {protocol}:// URL: {hint}") from None
         self._is_local = isinstance(self._fs, LocalFileSystem)
         self._scratch, self._has_root = scratch, False
