@@ -56,7 +56,11 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
             ranked = batching.merge([sample, ranked], taken)
         ids, first_slots = drafts.numbering(session, project)
         owner = np.searchsorted(first_slots, ranked["first_slot"], "right") - 1
-        for position, index in enumerate(batching.compose(ranked, owner, box.seconds, len(sample))):
+        order = batching.compose(ranked, owner, box.seconds, len(sample)).tolist()
+        if sampling.is_awaited(project):
+            # Or the time may run out before the worker gets to the sample.
+            order.sort(key=lambda index: index >= len(sample))
+        for position, index in enumerate(order):
             recording = existing(session, Recording, ids[owner[index]])
             segments.append(_segment(recording, drafts.load(session, recording.id), ranked[index], scores, position))
             spans.append((ranked[index]["first_slot"], ranked[index]["end_slot"]))

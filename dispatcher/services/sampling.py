@@ -9,9 +9,14 @@ SAMPLES_TO_STOP = 10
 UNPROVEN_AFTER_ANSWERS, SURE_WORDS_TO_PROVE = 12, 20
 
 
+def is_awaited(project: Project) -> bool:
+    """A project with a target needs its estimate early."""
+    return project.target_error_rate is not None and project.samples < SAMPLES_TO_STOP
+
+
 def chance_of_sample(project: Project, worker: Worker, batch_seconds: float, sample_seconds: float) -> float:
-    """That a batch holds a sample. A project with a target needs its estimate early."""
-    if project.target_error_rate is not None and project.samples < SAMPLES_TO_STOP:
+    """That a batch holds a sample."""
+    if is_awaited(project):
         return 1.0
     # In a poor draft every planned word is doubtful, and only sure words show how much a worker spoils.
     if (
