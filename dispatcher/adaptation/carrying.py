@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dispatcher.adaptation import guesses, matching, proposing, spelling, terms
+from dispatcher.adaptation import caution, guesses, matching, proposing, spelling, terms
 from dispatcher.adaptation.clues import local, table
 from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.adaptation.scene import Scene
@@ -51,10 +51,11 @@ class Carried(NamedTuple):
 def propose(
     scenes: Mapping[str, Scene], heard: Mapping[str, NDArray[np.bool_]], corrections: Iterable[Correction]
 ) -> dict[str, list[Judged]]:
-    return {
-        key: proposing.best_of(scenes[key], proposing.judge(case, np.log(chances)))
-        for key, (case, chances) in cases(scenes, heard, corrections)
-    }
+    found = {}
+    for key, (case, chances) in cases(scenes, heard, corrections):
+        judged = caution.with_terms(scenes[key], proposing.judge(case, np.log(chances)))
+        found[key] = proposing.best_of(scenes[key], judged)
+    return found
 
 
 def cases(

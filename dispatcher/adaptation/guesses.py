@@ -2,11 +2,8 @@
 
 from typing import NamedTuple
 
-from dispatcher.adaptation import spelling
 from dispatcher.transcripts import tokens
 from dispatcher.transcripts.transcript import Transcript
-
-CASED_SHARE = 0.01
 
 
 class Guess(NamedTuple):
@@ -36,10 +33,6 @@ class Judged(NamedTuple):
     """The chance that the draft is wrong there, whether or not the guess is right."""
 
 
-def is_cased(draft: Transcript) -> bool:
-    return sum(word != word.lower() for word in draft.words[:2000]) > CASED_SHARE * min(len(draft), 2000)
-
-
 def trimmed(draft: Transcript, guess: Guess) -> Guess:
     """Without the words at either end that it leaves as they are."""
     first, end, (new, joined) = guess.first_word, guess.end_word, tokens.split_with_joins(guess.text)
@@ -51,9 +44,3 @@ def trimmed(draft: Transcript, guess: Guess) -> Guess:
         tail += 1
     own = slice(head, len(new) - tail)
     return Guess(first + head, end - tail, tokens.join(new[own], joined[own]))
-
-
-def dressed(draft: Transcript, guess: Guess, cased: bool) -> Guess:
-    """In the case and the punctuation of its place in the draft."""
-    text = guess.text if cased else guess.text.lower()
-    return guess._replace(text=spelling.in_place_of(draft.text(guess.first_word, guess.end_word), text))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from dispatcher.adaptation import guesses, judges, matching
+from dispatcher.adaptation import caution, judges, matching
 from dispatcher.adaptation.clues import Table, elsewhere, local, slots, terms
 from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.adaptation.matching import Match
@@ -20,7 +20,7 @@ LEAST_CHANCE = 0.12
 HEARD_LOG_ODDS = 3.0
 """What it adds that the recogniser, told of a term, heard it there."""
 MOST_AT_ONE_PLACE = 2
-LONG_LIST, ALONE_LOG_ODDS = 12, -2.5
+ALONE_LOG_ODDS = -2.5
 
 
 class Case(NamedTuple):
@@ -58,14 +58,12 @@ def propose(scene: Scene, heard: Sequence[Match] = ()) -> list[Judged]:
     for case in cases(scene, heard):
         bonus = np.array([HEARD_LOG_ODDS * (guess.identity in confirmed) for guess in case.guesses])
         own = judge(case, bonus)
-        judged += judge(case, bonus + ALONE_LOG_ODDS) if case.source == GLOSSARY and _is_alone(scene, own) else own
+        if case.source == DRAFTS:
+            judged += caution.with_drafts(scene, own)
+        else:
+            own = judge(case, bonus + ALONE_LOG_ODDS) if caution.is_alone(scene, own) else own
+            judged += caution.with_terms(scene, own)
     return best_of(scene, judged)
-
-
-def _is_alone(scene: Scene, judged: Sequence[Judged]) -> bool:
-    """One likely term, from a long list of which no other is said, is probably another lecture's."""
-    likely = {word for item in judged if item.right > 0.5 for word in item.guess.identity[2].split()}
-    return len(scene.telling_terms) >= LONG_LIST and len(likely) + scene.telling_terms_found <= 1
 
 
 def judge(case: Case, bonus: NDArray[np.floating] | float = 0.0) -> list[Judged]:
@@ -82,11 +80,11 @@ def judge(case: Case, bonus: NDArray[np.floating] | float = 0.0) -> list[Judged]
 def best_of(scene: Scene, judged: Iterable[Judged]) -> list[Judged]:
     """The likeliest few at each place, each once, written as its place in the draft needs."""
     kept: dict[tuple[int, int, str], Judged] = {}
-    crowded, cased = np.zeros(len(scene.doubt), int), guesses.is_cased(scene.draft)
+    crowded = np.zeros(len(scene.doubt), int)
     for item in sorted(judged, key=lambda item: -item.right):
-        own = crowded[slice(*item.guess.slots)]
-        if item.guess.identity not in kept and own.max() < MOST_AT_ONE_PLACE:
-            kept[item.guess.identity] = item._replace(guess=guesses.dressed(scene.draft, item.guess, cased))
+        own, guess = crowded[slice(*item.guess.slots)], scene.style.dressed(item.guess)
+        if guess and guess.identity not in kept and own.max() < MOST_AT_ONE_PLACE:
+            kept[guess.identity] = item._replace(guess=guess)
             own += 1
     return list(kept.values())
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dispatcher.adaptation import language, spelling, terms
+from dispatcher.adaptation.dressing import Style
 from dispatcher.adaptation.voting import Ballot
 from dispatcher.transcripts import tokens, vocabulary
 from dispatcher.transcripts.transcript import Transcript
@@ -30,6 +31,10 @@ class Scene:
     @cached_property
     def text(self) -> language.Text:
         return language.read([language.Passage(self.draft.words)], self.model.language)
+
+    @cached_property
+    def style(self) -> Style:
+        return Style(self.draft)
 
     @cached_property
     def keys(self) -> list[str]:

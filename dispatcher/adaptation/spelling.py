@@ -10,6 +10,7 @@ from dispatcher.transcripts import tokens
 
 FILLERS = frozenset({"ah", "eh", "ehm", "er", "erm", "euh", "hmm", "mm", "uh", "uhm", "um", "unk", "äh", "ähm"})
 
+_ENDINGS = tuple(mark + ending for mark in "'’" for ending in ("s", "S", "d", "ll"))
 _MARKS = regex.compile(r"^([^\p{L}\p{N}]*)(.*?)([^\p{L}\p{N}\p{M}%]*)$", regex.DOTALL)
 _ACCENTS = regex.compile(r"(?<=\p{Latin})\p{M}+")
 # Spellings that sound alike in English, in the order in which they are merged. Other scripts pass through.
@@ -56,8 +57,8 @@ def bare(word: str) -> str:
 
 
 def possessive(word: str) -> str:
-    """Its ending, if it is one."""
-    return within[-2:] if (within := bare(word)).endswith(("'s", "’s")) else ""
+    """Its ending, if it is a possessive or a contraction that a name can take."""
+    return next((ending for ending in _ENDINGS if bare(word).endswith(ending)), "")
 
 
 @lru_cache(200_000)
@@ -80,10 +81,3 @@ def sounds(words: Sequence[str]) -> str:
 def skeleton(sounded: str) -> str:
     """The consonants alone, with those that are easily mistaken for each other merged."""
     return sounded.translate(_NEAR)
-
-
-def in_place_of(old: str, new: str) -> str:
-    """`new` with the punctuation around `old`, and its capital if that began with one."""
-    before, within, after = parted(old)
-    new = bare(new)
-    return before + (new[0].upper() + new[1:] if within[:1].isupper() and new.islower() else new) + after if new else ""

@@ -13,7 +13,7 @@ SHORTEST_LETTERS = 2
 RARE_BELOW_ZIPF = 4.0
 RARE_FROM_LETTERS = 6
 MOST_TERMS = 10_000
-ACRONYM_LETTERS = 3
+ACRONYM_LETTERS, LONGEST_ACRONYM = 3, 6
 
 
 def of(texts: Iterable[str], language: str | None) -> list[str]:
@@ -25,11 +25,13 @@ def of(texts: Iterable[str], language: str | None) -> list[str]:
     for text in texts:
         lines = [words for line in text.splitlines() if (words := tokens.split(line.replace("/", " ")))]
         # In a list that is typed in capitals throughout, they say nothing.
-        if 2 * sum(" ".join(words).isupper() for words in lines) > len(lines):
-            lines = [list(map(_calmed, words)) for words in lines]
+        shouted = 2 * sum(" ".join(words).isupper() for words in lines) > len(lines)
         for words in lines:
-            written.update(set(_in_line(words, language)))
-    return distinct(sorted(written, key=lambda term: (-written[term], term)))
+            calm = list(map(_calmed, words)) if shouted or _is_shouted_heading(words) else words
+            written.update(set(_in_line(calm, language)))
+    # A capital that a word does not always have is only a heading's or a sentence's.
+    found = sorted(written, key=lambda term: (-written[term], term))
+    return distinct(term.lower() if term.istitle() and term.lower() in written else term for term in found)
 
 
 def distinct(terms: Iterable[str]) -> list[str]:
@@ -62,6 +64,10 @@ def _in_line(words: list[str], language: str | None) -> Iterator[str]:
             if capitalised and 1 < len(name) <= LONGEST_WORDS and not any(map(tokens.ends_clause, name[:-1])):
                 yield spelling.bare(" ".join(name))
     yield from (word for word in bare if is_rare(word, language))
+
+
+def _is_shouted_heading(words: list[str]) -> bool:
+    return " ".join(words).isupper() and any(len(spelling.bare(word)) > LONGEST_ACRONYM for word in words)
 
 
 def _calmed(word: str) -> str:

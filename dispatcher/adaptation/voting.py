@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
-from dispatcher.adaptation import guesses, spelling
+from dispatcher.adaptation import dressing, guesses, spelling
 from dispatcher.adaptation.guesses import Guess
 from dispatcher.planning import labels
 from dispatcher.planning.pieces import slot_edges
@@ -91,11 +91,13 @@ class Ballot:
 
     def guesses(self) -> Iterator[Guess]:
         """Each short difference, whole and in the parts that might be right on their own."""
+        cased = str.lower if dressing.shouts(self.other) else str
         for i, end_i, j, end_j in self.differences[self.errors > 0].tolist():
             old, new = self.draft.words[i:end_i], self.other.words[j:end_j]
             if max(len(old), len(new)) <= LONGEST_GUESS_WORDS and "".join(_said(old)) != "".join(_said(new)):
                 for a, end_a, b, end_b in dict.fromkeys([(0, len(old), 0, len(new)), *_parts(old, new)]):
-                    guess = guesses.trimmed(self.draft, Guess(i + a, i + end_a, self.other.text(j + b, j + end_b)))
+                    text = cased(self.other.text(j + b, j + end_b))
+                    guess = guesses.trimmed(self.draft, Guess(i + a, i + end_a, text))
                     if not _is_style(self.draft.words[guess.first_word : guess.end_word], tokens.split(guess.text)):
                         yield guess
 

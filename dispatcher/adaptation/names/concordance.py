@@ -17,7 +17,6 @@ RARE_BELOW_ZIPF, CAPITALISED_BELOW_ZIPF = 3.0, 4.5
 SHORTEST_LETTERS = 3
 DOUBTED_FROM = 0.4
 LEAST_LIKENESS, LEAST_FOR_TWO_WORDS = 75, 84
-ENDINGS = tuple(mark + ending for mark in "'’" for ending in ("s", "S", "d", "ll"))
 
 
 class Parts(NamedTuple):
@@ -133,7 +132,7 @@ class Concordance:
 @lru_cache(200_000)
 def parted(text: str) -> Parts:
     before, within, after = spelling.parted(text)
-    ending = next((ending for ending in ENDINGS if within.endswith(ending)), "")
+    ending = spelling.possessive(within)
     return Parts(before, within.removesuffix(ending), ending + after)
 
 

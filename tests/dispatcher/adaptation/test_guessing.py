@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dispatcher.adaptation import guesses, language, matching, proposing, spelling, terms, voting
+from dispatcher.adaptation import language, matching, proposing, spelling, terms, voting
 from dispatcher.adaptation.guesses import Guess
 from dispatcher.adaptation.scene import Scene
 from dispatcher.planning import error_model
@@ -49,7 +49,7 @@ def test_spellings_of_one_sound_meet(one, other):
 )
 def test_a_term_takes_the_case_and_punctuation_of_its_place(text, term, wanted):
     scene = scene_of(text, [term])
-    dressed = (guesses.dressed(scene.draft, m.guess, guesses.is_cased(scene.draft)) for m in matching.find(scene))
+    dressed = (scene.style.dressed(m.guess) for m in matching.find(scene))
     assert wanted in [changes.apply_changes(scene.draft, [changes.Change(*g.slots, g.text)]).text() for g in dressed]
 
 

@@ -1,0 +1,34 @@
+"""Telling another form of a word from another word. Slides say how a word is spelled, but not which form was said."""
+
+from os.path import commonprefix
+
+from dispatcher.adaptation import spelling
+from dispatcher.transcripts import tokens, vocabulary
+
+SHORTEST_STEM, LONGEST_ENDING = 3, 3
+PLURALS = [{"", "s"}, {"", "es"}]
+ENGLISH = [
+    {"", "s", "es", "ed", "ing", "ly", "al"},
+    {"e", "es", "ed", "ing", "ion", "ions", "al"},
+    {"y", "ies", "ied", "ic", "ily"},
+    {"a", "um", "on", "al"},
+    {"a", "ae"},
+    {"us", "i"},
+    {"is", "es"},
+]
+"""Each is the endings that one stem can take."""
+
+
+def are_forms(written: str, other: str, language: str | None) -> bool:
+    """Whether a draft's word differs from another in its ending alone."""
+    keys = spelling.letters(written), spelling.letters(other)
+    shared = len(commonprefix(keys))
+    if keys[0] == keys[1] or tokens.has_unspaced(written):
+        return False
+    if language != "en":
+        # Its endings are not known, so any last few letters may be one.
+        return shared > SHORTEST_STEM and max(map(len, keys)) - shared <= LONGEST_ENDING
+    # What is no word at all is likelier a misspelled name.
+    families = ENGLISH if vocabulary.zipf(spelling.bare(written), language) else PLURALS
+    stems = range(SHORTEST_STEM, shared + 1)
+    return any({key[stem:] for key in keys} <= family for stem in stems for family in families)
