@@ -1,6 +1,11 @@
-"""Rules for what the judges' training did not show them: real slides, another lecture's, and very short drafts."""
+"""Rules for what the judges were not trained on: real slides, another lecture's, short drafts, withheld words."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Hamming, Postfix
 
 from dispatcher.adaptation import endings, spelling
 from dispatcher.adaptation.guesses import Guess, Judged
@@ -9,8 +14,7 @@ from dispatcher.transcripts import tokens
 
 LONG_LIST = 12
 WORDS_TO_KNOW_A_DRAFT, SURE_BELOW = 300, 0.15
-LISTED_ZIPF, LEARNED_ZIPF, LEARNED_LETTERS = 1.5, 3.3, 6
-DOUBTED_BELOW = 0.5
+LISTED_ZIPF, TECHNICAL_BELOW_ZIPF, TWINS_SHARE_LETTERS = 1.5, 3.3, 5
 SUGGESTED_RIGHT, SUGGESTED_DOUBT = 0.35, 0.5
 
 
@@ -18,7 +22,7 @@ def with_terms(scene: Scene, judged: Sequence[Judged]) -> list[Judged]:
     """For guesses that go by a word's sound or spelling, with no other recogniser behind them."""
     forms = {at for item in judged for at in _forms(scene, item.guess)}
     return [
-        _suggested(item) if _swaps_learned_words(scene, item.guess) else item
+        _suggested(item) if _swaps_twins(scene, item.guess) else item
         for item in judged
         if forms.isdisjoint(range(item.guess.first_word, item.guess.end_word))
     ]
@@ -31,6 +35,18 @@ def with_drafts(scene: Scene, judged: Sequence[Judged]) -> list[Judged]:
         _suggested(item) if unproven and scene.doubt[slice(*item.guess.slots)].max() < SURE_BELOW else item
         for item in judged
     ]
+
+
+def keeping_secret(scene: Scene, judged: Sequence[Judged], hidden: NDArray[np.bool_]) -> list[Judged]:
+    """Without those that could bring what was said in `hidden` words to a place that workers see."""
+
+    def leaks(first: int, end: int) -> bool:
+        # Where drafts differ, it is a guess which of the other's words stands for which of this one's.
+        around = [ballot.around(first, end) or (first, end) for ballot in scene.ballots]
+        touches = any(hidden[place[0] : place[1]].any() for place in [(first, end), *around])
+        return touches and not (first < end and hidden[first:end].all())
+
+    return [item for item in judged if not (hidden.any() and leaks(item.guess.first_word, item.guess.end_word))]
 
 
 def is_alone(scene: Scene, judged: Sequence[Judged]) -> bool:
@@ -52,19 +68,15 @@ def _forms(scene: Scene, guess: Guess) -> Iterator[int]:
             yield from own
 
 
-def _swaps_learned_words(scene: Scene, guess: Guess) -> bool:
-    """As "afferent" for "efferent". A recogniser that writes such a word without doubt has probably heard it."""
-    draft = scene.draft
+def _swaps_twins(scene: Scene, guess: Guess) -> bool:
+    """As "afferent" for "efferent": two real technical words, of which a lecture may well say both."""
 
-    def is_learned(word: str) -> bool:
-        return len(spelling.letters(word)) >= LEARNED_LETTERS and LISTED_ZIPF <= scene.zipf(word) < LEARNED_ZIPF
+    def technical(words: Sequence[str]) -> list[str]:
+        return [spelling.letters(word) for word in words if LISTED_ZIPF <= scene.zipf(word) < TECHNICAL_BELOW_ZIPF]
 
-    # Only capitals tell these from names, which are misspelled with every confidence.
-    return (
-        scene.style.has_capitals
-        and any(map(is_learned, tokens.split(guess.text)))
-        and any(
-            draft.words[at].islower() and is_learned(draft.words[at]) and not draft.confidence[at] < DOUBTED_BELOW
-            for at in range(guess.first_word, guess.end_word)
-        )
+    # Only capitals tell these from names, which a recogniser spells in any way that it has seen.
+    old = [word for word in scene.draft.words[guess.first_word : guess.end_word] if word.islower()]
+    return scene.style.has_capitals and any(
+        Postfix.similarity(*pair) >= TWINS_SHARE_LETTERS or Hamming.distance(*pair) == 1
+        for pair in product(technical(old), technical(tokens.split(guess.text)))
     )

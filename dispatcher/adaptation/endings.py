@@ -1,6 +1,6 @@
 """Telling another form of a word from another word. Slides say how a word is spelled, but not which form was said."""
 
-from os.path import commonprefix
+from rapidfuzz.distance import Prefix
 
 from dispatcher.adaptation import spelling
 from dispatcher.transcripts import tokens, vocabulary
@@ -8,8 +8,9 @@ from dispatcher.transcripts import tokens, vocabulary
 SHORTEST_STEM, LONGEST_ENDING = 3, 3
 PLURALS = [{"", "s"}, {"", "es"}]
 ENGLISH = [
-    {"", "s", "es", "ed", "ing", "ly", "al"},
+    {"", "s", "es", "ed", "ing", "ly", "al", "ian"},
     {"e", "es", "ed", "ing", "ion", "ions", "al"},
+    {"e", "es", "ic"},
     {"y", "ies", "ied", "ic", "ily"},
     {"a", "um", "on", "al"},
     {"a", "ae"},
@@ -22,7 +23,7 @@ ENGLISH = [
 def are_forms(written: str, other: str, language: str | None) -> bool:
     """Whether a draft's word differs from another in its ending alone."""
     keys = spelling.letters(written), spelling.letters(other)
-    shared = len(commonprefix(keys))
+    shared = Prefix.similarity(*keys)
     if keys[0] == keys[1] or tokens.has_unspaced(written):
         return False
     if language != "en":

@@ -22,6 +22,7 @@ def of(texts: Iterable[str], language: str | None) -> list[str]:
     Past MOST_TERMS, those that are written least often are left out.
     """
     written: Counter[str] = Counter()
+    in_prose: set[str] = set()
     for text in texts:
         lines = [words for line in text.splitlines() if (words := tokens.split(line.replace("/", " ")))]
         # In a list that is typed in capitals throughout, they say nothing.
@@ -29,9 +30,10 @@ def of(texts: Iterable[str], language: str | None) -> list[str]:
         for words in lines:
             calm = list(map(_calmed, words)) if shouted or _is_shouted_heading(words) else words
             written.update(set(_in_line(calm, language)))
-    # A capital that a word does not always have is only a heading's or a sentence's.
+            in_prose.update(map(spelling.bare, words) if len(words) > LONGEST_WORDS and words[0].istitle() else ())
+    # A capital that a word does not have in prose is only a heading's.
     found = sorted(written, key=lambda term: (-written[term], term))
-    return distinct(term.lower() if term.istitle() and term.lower() in written else term for term in found)
+    return distinct(term.lower() if term.istitle() and term.lower() in in_prose else term for term in found)
 
 
 def distinct(terms: Iterable[str]) -> list[str]:

@@ -104,7 +104,7 @@ def weigh(
     for recording_id, proposed in hearing.changes.items():
         heard = opinions.gather(proposed, hearing.answers.get(recording_id, ()), project.quality_checks)
         found[recording_id] = weighed = []
-        refused = refusals.among(proposed)
+        refused, outdone = refusals.among(proposed), _behind_an_undone(proposed)
         for change, said in zip(proposed, heard, strict=True):
             if change.id in refused:
                 continue
@@ -113,11 +113,27 @@ def weigh(
                 if change.withdrawn and not any(opinion.agrees for opinion in said):
                     continue
                 item.log_odds = _machine_log_odds(item, by_worker, disowned, project.quality_checks)
+                if change.id in outdone:
+                    item.log_odds = min(item.log_odds, WITHDRAWN_LOG_ODDS)
             elif project.quality_checks:
                 item.log_odds = _log_odds(item, by_worker, disowned)
             weighed.append(item)
         _settle(weighed)
     return found
+
+
+def _behind_an_undone(proposed: Sequence[AnyRow]) -> set[int]:
+    """Undoing a machine's change brings back the draft, and not the next best guess there."""
+    best: dict[int, float] = {}
+    for change in proposed:
+        for slot in range(change.first_slot, change.end_slot) if change.undone and change.source in MACHINES else ():
+            best[slot] = max(change.plausibility, best.get(slot, -CERTAIN))
+    return {
+        change.id
+        for change in (proposed if best else ())
+        for slot in range(change.first_slot, change.end_slot)
+        if slot in best and change.plausibility <= best[slot]
+    }
 
 
 def _log_odds(item: Weighed, by_worker: Mapping[str, Record], disowned: set[str]) -> float:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from dispatcher.audio.clips import padded
 from dispatcher.planning import batching
 from dispatcher.planning.pieces import NO_SEGMENTS, Purpose, Segments
-from dispatcher.services import claims, drafts, plan_store, planting, sampling, shown
+from dispatcher.services import claims, drafts, plan_store, planting, sampling, shown_words
 from dispatcher.services.access import existing
 from dispatcher.services.adapting import notes
 from dispatcher.services.time_box import TimeBox
@@ -115,7 +115,7 @@ def _segment(
     )
     first, end = segment.first_word, segment.end_word
     notes.put_on(segment, recording, scores)
-    segment.text = shown.text_of(segment, draft)
+    segment.text = shown_words.text_of(segment, draft)
     for _, since, until, _ in segment.applied:
         # What is in doubt there is the text as shown.
         own = slice(since - segment.first_slot, until - segment.first_slot)

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from itertools import product
 from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Indel
 from sqlalchemy import Row
 
-from dispatcher.adaptation import spelling
+from dispatcher.adaptation import endings, spelling
 from dispatcher.quality import weighing
 from dispatcher.store.tables import MACHINES, Source
 from dispatcher.transcripts import normalising, tokens
@@ -85,5 +86,8 @@ def _opinion(change: AnyRow, answer: AnyRow, made: Sequence[AnyRow], checked: bo
 
 
 def _sounds_like(change: AnyRow, text: str) -> bool:
-    sounds = (spelling.sounds(tokens.split(words)) for words in (change.text, text))
-    return Indel.normalized_similarity(*sounds) >= SAME_BY_EAR
+    """A plural or a possessive is something that they heard, and no misspelling."""
+    typed, term = tokens.split(text), tokens.split(change.text)
+    if any(endings.are_forms(*pair, "en") for pair in product(typed, term)):
+        return False
+    return Indel.normalized_similarity(spelling.sounds(typed), spelling.sounds(term)) >= SAME_BY_EAR

@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
 from dispatcher.quality import checks, evidence
-from dispatcher.services import drafts, records, shown
+from dispatcher.services import drafts, records, shown_words, withholding
 from dispatcher.services.access import existing
 from dispatcher.store.tables import Project, Recording, Segment, Standing, Worker
 from dispatcher.transcripts import tokens
@@ -55,7 +55,7 @@ def _plant_in(session: Session, segment: Segment, random: np.random.Generator) -
     planted = checks.plant(draft.words[first:end], doubt, vocabulary, nearby, random)
     if planted:
         segment.planted_word, segment.planted_text = first + planted[0], planted[1]
-        segment.text = shown.text_of(segment, draft)
+        segment.text = shown_words.text_of(segment, draft)
     return planted is not None
 
 
@@ -63,8 +63,5 @@ def _plant_in(session: Session, segment: Segment, random: np.random.Generator) -
     LRUCache(CACHED_VOCABULARIES), key=lambda recording_id, withheld, _: (recording_id, withheld), lock=threading.Lock()
 )
 def _vocabulary(recording_id: str, withheld: tuple[tuple[float, ...], ...], draft: Transcript) -> list[str]:
-    shown = np.ones(len(draft), bool)
-    for start, end in withheld:
-        shown &= (draft.audible_end <= start) | (draft.audible_start >= end)
-    common = Counter(compress(draft.words, shown)).most_common(VOCABULARY_WORDS)
+    common = Counter(compress(draft.words, ~withholding.hidden_words(withheld, draft))).most_common(VOCABULARY_WORDS)
     return list(dict.fromkeys(filter(checks.is_plantable, tokens.comparable([word for word, _ in common]))))

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Indel
 from dispatcher.planning import labels
 from dispatcher.quality import evidence, kinds, weighing
 from dispatcher.quality.kinds import Kind
+from dispatcher.services import verdicts
 from dispatcher.store.tables import Change, Recording, Segment, Source
 from dispatcher.transcripts import changes, normalising, tokens, vocabulary
 from dispatcher.transcripts.transcript import Transcript
@@ -57,10 +58,10 @@ def read(
         # Where the word was in doubt anyway, another word in its place says nothing against the worker.
         was_sure = segment.prior_doubt[2 * segment.planted_word + 1 - segment.first_slot] < evidence.SURE_BELOW
         tally[evidence.RESTORED if outcome == evidence.MANGLED and not was_sure else outcome] = 1
-    own, verdicts = _without_the_given(draft, segment, found)
+    own, restyled, on_given = verdicts.sort(draft, segment, found)
     counts, slot_errors = _errors(draft, segment, own)
     # The error model learns about the draft, so there the changes that were left standing count too.
-    found, draft_errors = own, _errors(draft, segment, found)[1] if verdicts else slot_errors
+    found, draft_errors = own, _errors(draft, segment, found)[1] if on_given else slot_errors
 
     doubt, words = segment.prior_doubt, segment.word_slots
     telling = np.zeros(len(doubt), bool)
@@ -68,11 +69,14 @@ def read(
     tally += evidence.of_words(doubt[telling], slot_errors[telling] > 0)
     sure = telling & (doubt < evidence.SURE_BELOW)
     rows = [_weighable(recording, draft, segment, *pair, sure, tally) for pair in zip(found, counts, strict=True)]
+    # A machine found these words, so they say nothing of the worker.
+    for pair in zip(restyled, normalising.errors_mended(draft, restyled), strict=True):
+        rows.append(_weighable(recording, draft, segment, *pair, sure, evidence.empty()))
     tally[evidence.OCCASIONS], tally[evidence.EXPLAINED] = kinds.chances(
         doubt[segment.first_slot % 2 :: 2], doubt[words]
     )
     tally[evidence.RUSHED] = evidence.is_rushed(seconds, segment.end - segment.start)
-    return Reading(rows, draft_errors, tally, verdicts)
+    return Reading(rows, draft_errors, tally, on_given)
 
 
 def _errors(
@@ -82,38 +86,6 @@ def _errors(
     counts = normalising.errors_mended(draft, found)
     mended = [(change.first_slot, change.end_slot, count) for change, count in zip(found, counts, strict=True)]
     return counts, labels.per_slot(mended, segment.first_slot, _slot_seconds(draft, segment))
-
-
-def _without_the_given(
-    draft: Transcript, segment: Segment, found: list[changes.Change]
-) -> tuple[list[changes.Change], list[list[Any]]]:
-    """The changes that are the worker's own, and what became of each that the text came with."""
-    if not segment.applied:
-        return found, []
-
-    def identity(change: changes.Change) -> tuple[int, int, list[str]]:
-        return change.first_slot, change.end_slot, normalising.spoken(change.text)[1]
-
-    def over(among: list[changes.Change], first: int, end: int) -> list[changes.Change]:
-        return [change for change in among if change.first_slot < end and first < change.end_slot]
-
-    # Read as an answer, so that it is cut into changes in the same way.
-    words = segment.first_word, segment.end_word
-    given = changes.changes_from_answer(draft, segment.first_slot, segment.end_slot, segment.text, context=words)
-    kept, verdicts = [], []
-    for key, first, end, _ in segment.applied:
-        # A word that is added or dropped beside its twin may be found on the other side of that.
-        theirs = over(given, first, end) or over(given, first - 2, end + 2)
-        first, end = min([first, *(c.first_slot for c in theirs)]), max([end, *(c.end_slot for c in theirs)])
-        typed = [
-            c
-            for c in over(found, first, end)
-            if identity(c)[2] != normalising.spoken(draft.text(c.first_slot // 2, c.end_slot // 2))[1]
-        ]
-        same = list(map(identity, typed)) == list(map(identity, theirs))
-        kept += typed * same
-        verdicts.append([key, same if same or not typed else None, first, end])
-    return [change for change in found if change not in kept], verdicts
 
 
 def _weighable(

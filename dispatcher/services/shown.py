@@ -1,34 +1,19 @@
 """What a worker is shown of a segment: its words, its context and its clip, and nothing else of the draft."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import NotFound
-from dispatcher.services import drafts, media
+from dispatcher.services import drafts, media, shown_words
 from dispatcher.services.context import Context
+from dispatcher.services.shown_words import ShownWord, text_of
 from dispatcher.store.tables import Answer, Batch, Recording, Segment, Worker
-from dispatcher.transcripts import tokens
 from dispatcher.transcripts.transcript import Transcript
 
-DOUBTFUL_FROM = 0.25
 MORE_CONTEXT_SECONDS = 10.0
-
-
-class ShownWord(NamedTuple):
-    text: str
-    start: float
-    end: float
-    doubtful: bool
-    joined: bool
-    """Written with no space before it."""
-    part: str
-    """before, text or after."""
 
 
 class Suggestion(NamedTuple):
@@ -57,9 +42,9 @@ class ShownSegment:
     def words(self) -> list[ShownWord]:
         segment, draft = self.segment, self.draft
         return [
-            *_plain(draft, segment.context_first_word, segment.first_word, "before"),
-            *_own_words(segment, draft),
-            *_plain(draft, segment.end_word, segment.context_end_word, "after"),
+            *shown_words.plain(draft, segment.context_first_word, segment.first_word, "before"),
+            *shown_words.of(segment, draft),
+            *shown_words.plain(draft, segment.end_word, segment.context_end_word, "after"),
         ]
 
     @property
@@ -83,12 +68,6 @@ class ShownSegment:
     @property
     def wide_clip_start(self) -> float:
         return _wide_span(self.segment)[0]
-
-
-def text_of(segment: Segment, draft: Transcript, more: Sequence[Sequence[Any]] = ()) -> str:
-    """The draft's words, with the machines' applied changes, any `more`, and the planted word."""
-    words = _own_words(segment, draft, more)
-    return tokens.join([word.text for word in words], [word.joined for word in words])
 
 
 def shown_segments(session: Session, batch: Batch) -> list[ShownSegment]:
@@ -121,32 +100,6 @@ def clip(context: Context, worker: Worker, segment_id: str, wide: bool = False) 
         segment, _, recording = own_segment(session, worker, segment_id)
     start, end = _wide_span(segment) if wide else (segment.clip_start, segment.clip_end)
     return media.clip(context, recording, start, end)
-
-
-def _plain(draft: Transcript, first: int, end: int, part: str) -> list[ShownWord]:
-    start, stop = draft.start[first:end].round(3).tolist(), draft.end[first:end].round(3).tolist()
-    joined = draft.joined[first:end].tolist()
-    return list(map(ShownWord, draft.words[first:end], start, stop, repeat(False), joined, repeat(part)))
-
-
-def _own_words(segment: Segment, draft: Transcript, more: Sequence[Sequence[Any]] = ()) -> list[ShownWord]:
-    first, doubtful = segment.first_word, (segment.doubt >= DOUBTFUL_FROM).tolist()
-    words = _plain(draft, first, segment.end_word, "text")
-    words = [word._replace(doubtful=flag) for word, flag in zip(words, doubtful[segment.word_slots], strict=True)]
-    if segment.planted_word is not None:
-        at = segment.planted_word - first
-        words[at] = words[at]._replace(text=segment.planted_text or "", doubtful=True)
-    for _, since, until, text in sorted([*segment.applied, *more], key=lambda change: -change[1]):
-        old, (new, joined) = words[since // 2 - first : until // 2 - first], tokens.split_with_joins(text)
-        if old:
-            start, end, joined[:1] = old[0].start, old[-1].end, [old[0].joined] * bool(new)
-        else:
-            start = end = round(float(draft.end[since // 2 - 1]), 3) if since else 0.0
-        edges, flag = np.linspace(start, end, len(new) + 1).round(3).tolist(), doubtful[since - segment.first_slot]
-        words[since // 2 - first : until // 2 - first] = map(
-            ShownWord, new, edges, edges[1:], repeat(flag), joined, repeat("text")
-        )
-    return words
 
 
 def _wide_span(segment: Segment) -> tuple[float, float]:

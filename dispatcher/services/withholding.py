@@ -1,9 +1,10 @@
 """Keeping the slots of a recording's withheld ranges out of every plan."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
 from dispatcher.planning.pieces import slot_edges
@@ -20,11 +21,16 @@ def release(session: Session, project: Project, recording: Recording, draft: Tra
     claims.release(session, project, _spans(recording, draft))
 
 
+def hidden_words(withheld: Iterable[Sequence[float]], draft: Transcript) -> NDArray[np.bool_]:
+    hidden = np.zeros(len(draft), bool)
+    for start, end in withheld:
+        hidden |= (draft.audible_start < end) & (draft.audible_end > start)
+    return hidden
+
+
 def still_covering(recording: Recording, old: Transcript, new: Transcript) -> Transcript:
     """The same words with new times, in which no word that was withheld has slipped out of its range."""
-    hidden = np.zeros(len(old), bool)
-    for start, end in recording.withheld:
-        hidden |= (old.audible_start < end) & (old.audible_end > start)
+    hidden = hidden_words(recording.withheld, old)
     return replace(
         new,
         audible_start=np.where(hidden, np.fmin(old.audible_start, new.audible_start), new.audible_start),

@@ -94,7 +94,12 @@ def winners(changes: Sequence[Change]) -> list[int]:
 
 
 def apply_changes(draft: Transcript, changes: Sequence[Change]) -> Transcript:
-    """The draft with the changes that stand. A word that two neighbouring changes both add appears once."""
+    """The draft with the changes that stand."""
+    return splicing.splice(draft, [(c.first_slot // 2, c.end_slot // 2, c.text) for c in as_applied(changes)])
+
+
+def as_applied(changes: Sequence[Change]) -> list[Change]:
+    """Those that stand, in order. A word that two neighbouring changes both add is left in one."""
     standing = sorted((changes[index] for index in winners(changes)), key=lambda change: change.first_slot)
     for index in range(1, len(standing)):
         left, right = standing[index - 1 : index + 1]
@@ -102,7 +107,7 @@ def apply_changes(draft: Transcript, changes: Sequence[Change]) -> Transcript:
             from_right = min(count, _surplus(right))
             standing[index - 1] = _keeping(left, slice(len(tokens.split(left.text)) - count + from_right))
             standing[index] = _keeping(right, slice(from_right, None))
-    return splicing.splice(draft, [(c.first_slot // 2, c.end_slot // 2, c.text) for c in standing])
+    return standing
 
 
 def _edits(draft: Transcript, first_word: int, end_word: int, typed: list[str], offset: int) -> Iterator[_Edit]:

@@ -11,6 +11,7 @@ from dispatcher.adaptation.guesses import Guess
 from dispatcher.adaptation.language import Passage, Swap
 from dispatcher.quality import trust
 from dispatcher.quality.trust import Record
+from dispatcher.services import withholding
 from dispatcher.services.believing import APPLIED, Hearing, Weighed
 from dispatcher.store.tables import MACHINES, Recording, Source
 from dispatcher.transcripts import changes, tokens
@@ -52,10 +53,11 @@ def passages(draft: Transcript, heard: NDArray[np.bool_], weighed: Sequence[Weig
 
 def corrections(recording: Recording, draft: Transcript, weighed: Sequence[Weighed]) -> Iterator[Correction]:
     """Those that a person made or approved. What was said in a withheld range teaches nothing that workers see."""
+    hidden = withholding.hidden_words(recording.withheld, draft)
     for item in weighed:
         change = item.change
         first, end = change.first_slot // 2, change.end_slot // 2
-        if item.status != APPLIED or first == end or recording.withholds(draft.start[first], draft.end[end - 1]):
+        if item.status != APPLIED or first == end or hidden[first:end].any():
             continue
         if change.source == Source.REQUESTER:
             parts = changes.changes_from_answer(

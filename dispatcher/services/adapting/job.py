@@ -10,12 +10,12 @@ import numpy as np
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from dispatcher.adaptation import carrying, language, matching, proposing, voting
+from dispatcher.adaptation import carrying, caution, language, matching, proposing, voting
 from dispatcher.adaptation.guesses import Judged
 from dispatcher.adaptation.language import Swap
 from dispatcher.adaptation.scene import Scene
 from dispatcher.errors import NotFound
-from dispatcher.services import believing, drafts, jobs, learning, plan_store, records
+from dispatcher.services import believing, drafts, jobs, learning, plan_store, records, withholding
 from dispatcher.services.access import existing
 from dispatcher.services.adapting import confirmed, results, sources
 from dispatcher.services.context import Context
@@ -98,6 +98,7 @@ def _adapt_recording(known: Knowledge, recording: Recording) -> None:
         described = learning.described(session, recording)
     scene = Scene(bare.draft, bare.doubt, bare.model, terms, voting.ballots(bare.draft, bare.doubt, others))
     judged = proposing.propose(scene, matching.of_heard(scene, own.heard))
+    judged = caution.keeping_secret(scene, judged, withholding.hidden_words(recording.withheld, scene.draft))
     places = matching.terms_said(scene, judged)
     arrays = plan_store.packed(
         hints=proposing.hints(scene, judged, described).astype(np.float16),

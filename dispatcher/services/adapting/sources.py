@@ -36,6 +36,7 @@ class Sources(NamedTuple):
     draft_version: int
     names: tuple[str, ...]
     """As the requester wrote them."""
+    withheld: Sequence[Sequence[float]]
 
     @property
     def basis(self) -> str:
@@ -66,11 +67,18 @@ def survey(session: Session, project: Project, recordings: Sequence[Recording]) 
     found, stale = {}, set()
     for recording in recordings:
         key, (basis, heard) = recording.id, rows.get(recording.id, (None, []))
-        ids = map(tuple, (materials[key], materials[None], drafts[key]))
         # A name serves the recordings in which it was said, and those that were added after it was answered.
         own_names = tuple(text for text, said_in, slots in names if key in said_in or recording.first_slot >= slots)
         found[key] = Sources(
-            next(ids), next(ids), next(ids), heard, epoch, recording.has_audio, recording.draft_version, own_names
+            own_materials=tuple(materials[key]),
+            shared_materials=tuple(materials[None]),
+            drafts=tuple(drafts[key]),
+            heard=heard,
+            epoch=epoch,
+            has_audio=recording.has_audio,
+            draft_version=recording.draft_version,
+            names=own_names,
+            withheld=recording.withheld,
         )
         if found[key].basis != basis:
             stale.add(key)

@@ -201,3 +201,65 @@ def test_a_large_archive_is_adapted_in_turns(context, monkeypatch):
     talk.material()
     assert [talk.text(recording) for recording in others] == [RIGHT] * 2
     assert not jobs.pending_of(context, talk.project.id)
+
+
+def guessing(monkeypatch, talk, *guesses):
+    """Each is the draft's words, what a machine has for them, and its chance. A + before the words inserts."""
+    judged = []
+    for old, new, right in guesses:
+        words = old.lstrip("+").split()
+        at = next(i for i in range(len(talk.draft)) if talk.draft.words[i : i + len(words)] == words)
+        judged.append(Judged(Guess(at, at + len(words) * (old[0] != "+"), new), "drafts", right, right + 0.01))
+    monkeypatch.setattr(proposing, "propose", lambda scene, _: proposing.best_of(scene, judged))
+    talk.material()
+
+
+def test_undoing_a_change_brings_back_the_draft_and_not_the_next_best_guess(context, monkeypatch):
+    talk = Talk(context, RIGHT)
+    guessing(monkeypatch, talk, ("mast,", "masts", 0.95), ("the mast,", "damask", 0.8))
+    [best], [second] = talk.changes(), talk.changes("overruled")
+    corrections.set_undone(context, talk.recording, best.id, True)
+    assert talk.text() == RIGHT
+    corrections.set_undone(context, talk.recording, best.id, False)
+    corrections.set_undone(context, talk.recording, second.id, True)
+    assert "the masts, which" in talk.text()
+
+
+def test_workers_see_the_transcripts_words_and_get_no_changes_for_leaving_them(context, monkeypatch):
+    talk = Talk(context, RIGHT)
+    twice = ("+storm", "great", 0.9), ("storm", "great gale", 0.9)
+    guessing(monkeypatch, talk, *twice, ("detail.", "", 0.9), ("Most of", "", 0.9), ("+They", "and", 0.9))
+    wanted = RIGHT.replace("storm", "great gale").replace(" detail.", ".").replace("Most of you", "You")
+    assert talk.text() == (wanted := wanted.replace("They", "And they"))
+    seen = sorted(talk.work(), key=lambda shown: shown.segment.first_slot)
+    assert " ".join(shown.segment.text for shown in seen) == talk.text() == wanted
+    assert not [change for change in corrections.proposals(context, talk.recording) if change.worker]
+
+
+@pytest.mark.parametrize("typed", [f"{NAME}'s", NAME.lower(), f"{NAME},"])
+def test_a_workers_ending_case_or_comma_on_a_term_stands(context, typed):
+    talk = Talk(context, MISHEARD.replace("Barentsoon", "Barrentson"))
+    talk.material()
+    talk.work(lambda text: text.replace(NAME, typed))
+    assert talk.text() == RIGHT.replace(NAME, typed)
+
+
+def test_what_was_carried_out_of_a_range_goes_when_that_is_withheld(context):
+    talk = Talk(context)
+    at = talk.draft.words.index("Barrentson")
+    corrections.edit(context, talk.recording, at, at + 1, NAME)
+    assert talk.text() == RIGHT
+    recordings.update(context, talk.recording, withheld=[(talk.draft.start[at], talk.draft.end[at])])
+    assert talk.text().count(NAME) == 1
+
+
+def test_other_drafts_bring_no_withheld_word_to_a_worker(context):
+    talk = Talk(context, RIGHT.replace("his brother", "his Jonsmith~"))
+    at = talk.draft.words.index("Jonsmith")
+    recordings.update(context, talk.recording, withheld=[(talk.draft.start[at], talk.draft.end[at])])
+    for surname in ("Smith", "Smyth"):
+        other = spoken(RIGHT.replace("his brother", f"his cousin Jon {surname}"))
+        further_drafts.add_transcript(context, talk.recording, other, surname)
+    seen = [[shown.segment.text, *shown.suggestions] for shown in talk.work()]
+    assert "cousin" not in str(seen)
+    assert "Jon" not in str(seen)

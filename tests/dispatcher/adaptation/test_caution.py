@@ -1,0 +1,82 @@
+"""Real slides and short drafts must leave right words alone, and a change must fit into its sentence."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dispatcher.adaptation import proposing, terms
+from dispatcher.adaptation.dressing import Style
+from dispatcher.adaptation.guesses import Guess
+from dispatcher.transcripts import changes
+from tests.dispatcher.adaptation.test_guessing import scene_of
+from tests.spoken import spoken
+
+
+def likely(scene):
+    return {item.guess.text for item in proposing.propose(scene) if item.right > 0.5}
+
+
+@pytest.mark.parametrize(
+    ("said", "slide", "tongue"),
+    [
+        ("ribosomes", "The Ribosome", "en"),
+        ("lysosome", "Lysosomes", "en"),
+        ("Cresswell", "Cresswell's", "en"),
+        ("mitochondrion", "Mitochondria", "en"),
+        ("phosphorylated", "Phosphorylation", "en"),
+        ("mid point", "Midpoints", "en"),
+        ("Ribosoms", "Ribosomen", "de"),
+        ("afferent", "Efferent", "en"),
+        ("hypotonic", "Hypertonic", "en"),
+        ("alkanes", "Alkenes", "en"),
+    ],
+)
+def test_slides_do_not_change_a_words_form_or_swap_it_for_its_twin(said, slide, tongue):
+    text = f"We come to the {said}~ and then to the sitoplazm~ today"
+    assert likely(scene_of(text, [f"{slide}\ncytoplasm"], tongue=tongue)) <= {"cytoplasm"}
+
+
+def test_a_headings_capitals_are_not_a_terms():
+    slides = "ENDOPLASMIC RETICULUM\nUNESCO\nCytoplasm\nCytoplasm\nIt is all in the cytoplasm of the cell."
+    assert set(terms.of([slides], "en")) == {"Endoplasmic Reticulum", "Endoplasmic", "Reticulum", "UNESCO", "cytoplasm"}
+
+
+def test_in_a_short_recording_one_other_draft_only_suggests_against_a_sure_word():
+    text = "so today we are going to talk about the way that ships were built in the north and why they sank"
+    scene = scene_of(text, others=[text.replace("ships", "chips")])
+    scene = replace(scene, doubt=np.full(len(scene.doubt), 0.05))
+    assert [(item.guess.text, item.right < 0.5) for item in proposing.propose(scene)] == [("chips", True)]
+
+
+@pytest.mark.parametrize(
+    ("text", "guess", "wanted"),
+    [
+        ("We saw it it. Then we left.", (3, 4, ""), "We saw it. Then we left."),
+        ("We saw it. And then we left.", (3, 4, ""), "We saw it. Then we left."),
+        ("We saw it it, then left.", (3, 4, ""), "We saw it, then left."),
+        ("He said “a go home” twice.", (2, 3, ""), "He said “go home” twice."),
+        ("We saw it. Oh. Then we left.", (3, 4, ""), "We saw it. Then we left."),
+        ("We saw it. We left, we did.", (3, 3, "then"), "We saw it. Then we left, we did."),
+        ("We saw it. We left.", (3, 3, "too."), "We saw it too. We left."),
+        ("We saw it. I left.", (3, 3, "then"), "We saw it. Then I left."),
+        ("We saw it", (3, 3, "too"), "We saw it too"),
+        ("We saw the cost. A man left the room.", (3, 5, "coast the"), "We saw the coast. The man left the room."),
+        ("We saw a man in the room.", (2, 3, "The"), "We saw the man in the room."),
+        ("We went Barack and came back.", (2, 3, "back"), "We went back and came back."),
+        ("We met Mrs. Grey in a gray hat.", (3, 4, "Gray"), "We met Mrs. Gray in a gray hat."),
+        ("We met Mr. Grey there.", (2, 3, "Miss"), "We met Miss Grey there."),
+        ("We met Miss Grey there.", (2, 3, "Mrs."), "We met Mrs. Grey there."),
+        ("It cost $15 then.", (2, 3, "50"), "It cost $50 then."),
+        ("WE MET RUDOLFO THERE", (2, 3, "Rodolfo"), "WE MET RODOLFO THERE"),
+    ],
+)
+def test_a_change_keeps_the_marks_and_capitals_of_its_sentence(text, guess, wanted):
+    draft = spoken(text)
+    dressed = Style(draft).dressed(Guess(*guess))
+    assert changes.apply_changes(draft, [changes.Change(*dressed.slots, dressed.text)]).text() == wanted
+
+
+def test_a_draft_in_capitals_does_not_shout_in_its_guesses():
+    [ballot] = scene_of("The cat sat on a hat today", others=["THE CAT SAT ON A MAT TODAY"]).ballots
+    assert [guess.text for guess in ballot.guesses()] == ["mat"]
