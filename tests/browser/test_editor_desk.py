@@ -157,7 +157,16 @@ def test_keys_that_belong_to_typing_are_left_alone(api, page):
 
 
 def test_right_to_left_text_reads_from_the_right_even_after_a_latin_name(api, page):
-    editor, project = at_work(api, page, made_up(["NASA", *HEBREW * 10]))
+    def name_first(route):
+        """Whichever segment is planned first."""
+        offer = route.fetch().json()
+        for first in offer.get("segments", [])[:1]:
+            words = [first["words"][0] | {"text": text, "part": "text"} for text in ("NASA", *HEBREW)]
+            first.update(before="", text=" ".join(word["text"] for word in words), after="", words=words)
+        route.fulfill(json=offer)
+
+    page.route("**/batches?*", name_first)
+    editor, project = at_work(api, page, made_up(HEBREW * 10))
     assert editor.text.input_value().startswith("NASA")
     expect(editor.text).to_have_css("direction", "rtl")
     first, second = (page.locator(".field.text span").nth(index).bounding_box() for index in (0, 1))
