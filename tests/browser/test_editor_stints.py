@@ -80,6 +80,11 @@ def test_a_worker_reports_a_problem_gives_up_and_starts_again(api, page):
     editor.sees("Welcome back")
     editor.hear("Enter")
 
+    api.patch(f"/workers/{workers(api, project)[0]['id']}", json={"standing": "stopped"}).raise_for_status()
+    for button in ("Pause", "Stop for now", "Give up the task", "Start again"):
+        page.get_by_role("button", name=button).click()
+    editor.sees("This task cannot be started again")
+
 
 def test_a_replaced_link_keeps_out_only_newcomers(api, page):
     editor, project = at_work(api, page)

@@ -43,7 +43,10 @@ async function arrive(known) {
 
 async function startAgain() {
   await ask("lapsed");
-  return arrive(await joinAgain());
+  const worker = await joinAgain();
+  api.useToken(worker.token);
+  // Somebody who has been stopped, or who gave up a Prolific submission, gets no new stint.
+  return (await api.me()).stint?.state === "abandoned" ? show("no-restart") : arrive(worker);
 }
 
 try {
