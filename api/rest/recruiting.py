@@ -36,13 +36,14 @@ class ConnectorSchema(Schema):
 
 class RecruitingSchema(ConnectorSchema):
     entry_url = fields.Function(
-        lambda found: found.entry_link(join_url(found.join_code)),
+        lambda found: recruiting.entry_link(found.connector, join_url(found.join_code)),
         metadata={"type": "string", "description": "To give to the platform."},
     )
-    places_left = fields.Integer(metadata=about("How many more stints the budget and the cap are sure to allow."))
+    places_left = fields.Integer(metadata=about("The most empty places that the budget and the cap allow now."))
+    places_needed = fields.Integer(metadata=about("A generous estimate of how many stints the open work would fill."))
 
     def get_attribute(self, found: Any, name: str, default: Any) -> Any:
-        return getattr(found if name == "places_left" else found.connector, name)
+        return getattr(found if name.startswith("places_") else found.connector, name)
 
 
 class StintQuerySchema(PagingSchema):

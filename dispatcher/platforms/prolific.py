@@ -18,6 +18,11 @@ SPARE_MINUTES = 10
 Row = TypeVar("Row", replies.Named, replies.SubmissionRow)
 
 
+def least_allowed_minutes(estimated_minutes: float) -> float:
+    """Prolific times no submission out sooner."""
+    return 2 + 2 * estimated_minutes + 2 * math.sqrt(estimated_minutes)
+
+
 class Prolific:
     def __init__(self, http: httpx.Client) -> None:
         self._http = http
@@ -36,7 +41,7 @@ class Prolific:
 
     def cost(self, reward: Decimal, places: int) -> Decimal:
         """With fees and VAT."""
-        body = {"reward": int(100 * reward), "total_available_places": places}
+        body = {"reward": replies.minor(reward), "total_available_places": places}
         return replies.major(
             read(call(self._http, "POST", "study-cost-calculator/", json=body), replies.Cost).total_cost
         )
@@ -48,8 +53,8 @@ class Prolific:
             "completion_codes": [{"code": code, "code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]}],
             "total_available_places": places,
             "estimated_completion_time": minutes,
-            "maximum_allowed_time": math.ceil(2 + 2 * minutes + 2 * math.sqrt(minutes)) + SPARE_MINUTES,
-            "reward": int(100 * reward),
+            "maximum_allowed_time": math.ceil(least_allowed_minutes(minutes)) + SPARE_MINUTES,
+            "reward": replies.minor(reward),
             "device_compatibility": ["desktop"],
             "peripheral_requirements": ["audio"],
             "study_labels": ["annotation"],

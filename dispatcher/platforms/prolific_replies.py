@@ -12,8 +12,12 @@ Id = Annotated[str, Meta(pattern=ID_PATTERN)]
 Row = TypeVar("Row")
 
 
-def major(minor: float) -> Decimal:
-    return Decimal(round(minor)).scaleb(-2)
+def major(cents: float) -> Decimal:
+    return Decimal(round(cents)).scaleb(-2)
+
+
+def minor(amount: Decimal) -> int:
+    return int(amount.scaleb(2))
 
 
 class Listing(Struct, Generic[Row]):

@@ -16,6 +16,10 @@ def named(session: Session, project_id: str, external_id: str) -> Worker | None:
     return session.scalar(select(Worker).where(Worker.project_id == project_id, Worker.external_id == external_id))
 
 
+def named_or_added(session: Session, project: Project, external_id: str, now: float) -> Worker:
+    return named(session, project.id, external_id) or _add(session, project, external_id, now)
+
+
 def by_open_link(
     session: Session,
     project: Project,
@@ -32,6 +36,7 @@ def by_open_link(
         raise Conflict("this project takes only workers who come from its study on the platform", "submission_id")
     worker = named(session, project.id, external_id)
     if worker is None:
+        _check_cap(session, project)
         worker = _add(session, project, external_id, now)
         worker.join_secret_hash = hashed(worker.id + secret) if secret else None
         if connector:
@@ -63,8 +68,8 @@ def start_again(session: Session, project: Project, worker: Worker, submission_i
 def verified(
     session: Session, project: Project, external_id: str, submission_id: str, now: float
 ) -> tuple[Worker, Stint]:
-    """For an arrival that the platform has confirmed. Repeatable: a submission has one stint."""
-    worker = named(session, project.id, external_id) or _add(session, project, external_id, now)
+    """For an arrival whom the platform has given a place, whatever the cap is now. A submission has one stint."""
+    worker = named_or_added(session, project, external_id, now)
     if worker.revoked:
         raise Conflict("the requester has ended your access to this project", "external_id")
     own = select(Stint).where(Stint.worker_id == worker.id, Stint.submission_id == submission_id)
@@ -89,7 +94,6 @@ def end_tokens(session: Session, worker: Worker) -> None:
 
 
 def _add(session: Session, project: Project, external_id: str, now: float) -> Worker:
-    _check_cap(session, project)
     worker = Worker(id=new_id(), project_id=project.id, external_id=external_id, created_at=now)
     session.add(worker)
     session.flush()

@@ -5,7 +5,6 @@ from decimal import Decimal
 from typing import Any
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, NotFound
 from dispatcher.services import exports, milestones, payments
@@ -49,7 +48,7 @@ def as_csv(table: Sequence[Row]) -> str:
 def make(context: Context, project_id: str) -> PaySheet:
     """A sheet of those who are owed something. While one is unpaid it is that one, so no debt is on two sheets."""
     with context.locked(project_id) as (session, project):
-        if sheet := _unpaid(session, project_id):
+        if sheet := payments.unpaid_sheet(session, project_id):
             return sheet
         if (connector := session.get(Connector, project_id)) and connector.verified:
             raise Conflict("this project pays through the platform's API, so a sheet could pay somebody twice")
@@ -63,12 +62,12 @@ def make(context: Context, project_id: str) -> PaySheet:
 
 def unpaid(context: Context, project_id: str) -> PaySheet | None:
     with context.read() as session:
-        return _unpaid(session, project_id)
+        return payments.unpaid_sheet(session, project_id)
 
 
 def discard(context: Context, project_id: str) -> None:
     with context.locked(project_id) as (session, _):
-        if sheet := _unpaid(session, project_id):
+        if sheet := payments.unpaid_sheet(session, project_id):
             session.delete(sheet)
 
 
@@ -82,18 +81,9 @@ def mark_paid(context: Context, project_id: str, sheet_id: str) -> PaySheet:
             return sheet
         workers = {w.id: w for w in session.scalars(select(Worker).where(Worker.project_id == project_id))}
         for row in sheet.rows:
-            worker = workers[row["worker_id"]]
-            # A payment that was recorded singly since the sheet was made is not recorded again.
-            due = Decimal(row["paid"]) + Decimal(row["owed"]) - worker.paid
-            base = min(due, Decimal(row["base_owed"]), worker.base_earned - worker.base_paid)
-            bonus = min(due - base, Decimal(row["bonus_owed"]))
-            for kind, amount in ((EntryKind.BASE_PAYMENT, base), (EntryKind.PAYMENT, bonus)):
-                if amount > 0:
-                    payments.enter(session, project, worker, kind, amount, f"sheet {sheet.id}", now)
+            for kind, column in (EntryKind.BASE_PAYMENT, "base_owed"), (EntryKind.PAYMENT, "bonus_owed"):
+                if (amount := Decimal(row[column])) > 0:
+                    payments.enter(session, project, workers[row["worker_id"]], kind, amount, f"sheet {sheet.id}", now)
         sheet.paid_at = now
         milestones.review(session, project, now)
     return sheet
-
-
-def _unpaid(session: Session, project_id: str) -> PaySheet | None:
-    return session.scalar(select(PaySheet).where(PaySheet.project_id == project_id, PaySheet.paid_at.is_(None)))

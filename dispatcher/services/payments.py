@@ -14,7 +14,17 @@ from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
 from dispatcher.services.prolific import ties
-from dispatcher.store.tables import Batch, BatchState, EntryKind, LedgerEntry, Project, Stint, StintState, Worker
+from dispatcher.store.tables import (
+    Batch,
+    BatchState,
+    EntryKind,
+    LedgerEntry,
+    PaySheet,
+    Project,
+    Stint,
+    StintState,
+    Worker,
+)
 
 
 @dataclass(frozen=True)
@@ -91,36 +101,30 @@ def of_worker(context: Context, worker: Worker) -> Balance:
         return balance(session, existing(session, Project, worker.project_id), worker)
 
 
-def record(
-    session: Session,
-    project: Project,
-    worker: Worker,
-    amount: Decimal,
-    reference: str,
-    now: float,
-    base: bool = False,
-    fee: Decimal | None = None,
-) -> None:
-    """Record a payment once, however often its reference is given. The caller holds the project's lock.
+def unpaid_sheet(session: Session, project_id: str) -> PaySheet | None:
+    return session.scalar(select(PaySheet).where(PaySheet.project_id == project_id, PaySheet.paid_at.is_(None)))
+
+
+def record_by_hand(
+    context: Context, worker: Worker, amount: Decimal, reference: str, base: bool = False, fee: Decimal | None = None
+) -> Balance:
+    """Record a payment once, however often its reference is given.
 
     `base` says that it pays base rewards. `fee` is what the platform really charged, where that is known.
     """
     kind = EntryKind.BASE_PAYMENT if base else EntryKind.PAYMENT
-    amount = money.payable(amount, project.currency, "amount")
-    fee = fee and money.payable(fee, project.currency, "fee")
-    if amount <= 0:
-        raise Invalid("a payment must be more than nothing", "amount")
-    same = LedgerEntry.worker_id == worker.id, LedgerEntry.kind == kind, LedgerEntry.reference == reference
-    if earlier := session.scalar(select(LedgerEntry).where(*same)):
-        if earlier.amount != amount:
+    with context.locked(worker.project_id) as (session, project):
+        worker, now = existing(session, Worker, worker.id), context.clock()
+        amount = money.payable(amount, project.currency, "amount")
+        fee = fee and money.payable(fee, project.currency, "fee")
+        same = LedgerEntry.worker_id == worker.id, LedgerEntry.kind == kind, LedgerEntry.reference == reference
+        if (earlier := session.scalar(select(LedgerEntry).where(*same))) is None:
+            _check_payable(session, project, worker, amount, base)
+            enter(session, project, worker, kind, amount, reference, now, fee)
+            milestones.review(session, project, now)
+        elif earlier.amount != amount:
             raise Conflict(f"this reference already names a payment of {earlier.amount}", "reference")
-        return
-    now_owed = balance(session, project, worker)
-    if amount > (owed := now_owed.base_owed if base else now_owed.bonus_owed):
-        what = "in base rewards" if base else "beyond base rewards" if worker.stint_id else "for finished batches"
-        raise Conflict(f"{worker.external_id!r} is owed only {owed} {project.currency} {what}", "amount")
-    enter(session, project, worker, kind, amount, reference, now, fee)
-    milestones.review(session, project, now)
+        return balance(session, project, worker)
 
 
 def enter(
@@ -149,18 +153,21 @@ def enter(
         session.add(LedgerEntry(kind=EntryKind.FEE, amount=fee, **whose))
 
 
-def record_by_hand(
-    context: Context, worker: Worker, amount: Decimal, reference: str, base: bool = False, fee: Decimal | None = None
-) -> Balance:
-    with context.locked(worker.project_id) as (session, project):
-        worker = existing(session, Worker, worker.id)
-        ties.before_paying_by_hand(session, worker)
-        record(session, project, worker, amount, reference, context.clock(), base, fee)
-        return balance(session, project, worker)
-
-
 def ledger(
     context: Context, project_id: str, worker_id: str | None = None, page: int = 1, per_page: int = PER_PAGE
 ) -> Page[LedgerEntry]:
     query = select(LedgerEntry).where(LedgerEntry.project_id == project_id).order_by(LedgerEntry.id)
     return page_of(context, query.where(LedgerEntry.worker_id == worker_id) if worker_id else query, page, per_page)
+
+
+def _check_payable(session: Session, project: Project, worker: Worker, amount: Decimal, base: bool) -> None:
+    """A debt is paid in one way at a time: through Prolific, on a sheet, or singly."""
+    if amount <= 0:
+        raise Invalid("a payment must be more than nothing", "amount")
+    ties.before_paying_by_hand(session, worker)
+    if (sheet := unpaid_sheet(session, project.id)) and any(row["worker_id"] == worker.id for row in sheet.rows):
+        raise Conflict("this worker is on the open pay sheet; mark that as paid or discard it first")
+    now_owed = balance(session, project, worker)
+    if amount > (owed := now_owed.base_owed if base else now_owed.bonus_owed):
+        what = "in base rewards" if base else "beyond base rewards" if worker.stint_id else "for finished batches"
+        raise Conflict(f"{worker.external_id!r} is owed only {owed} {project.currency} {what}", "amount")

@@ -1,5 +1,6 @@
 """How many more workers a project can take: by its cap, and by the stints that its budget can pay for."""
 
+import math
 from decimal import ROUND_UP, Decimal
 
 from sqlalchemy import func, select
@@ -8,10 +9,12 @@ from sqlalchemy.orm import Session
 from dispatcher import money
 from dispatcher.services import pay
 from dispatcher.services.time_box import GRACE_SECONDS
-from dispatcher.store.tables import Connector, Project, Stint, StintState, Worker
+from dispatcher.store.tables import Connector, Plan, Project, Stint, StintState, Worker
 
 MARGINS_PER_PLACE = 2
 """The worker's and the stint's."""
+STINTS_PER_WORK = 2
+"""Time also goes on instructions, checks and second opinions."""
 
 
 def reward_ms(project: Project, reward: Decimal) -> int:
@@ -45,6 +48,13 @@ def promise(project: Project, connector: Connector, count: int) -> int:
     return count
 
 
+def redeem(project: Project, connector: Connector) -> int:
+    """Give up one promised place, if there is one. Says what it held for a stint, which a cut cannot take away."""
+    held_ms = connector.held_ms
+    promise(project, connector, max(0, connector.promised - 1))
+    return max(0, held_ms - connector.held_ms - _margins_ms(project))
+
+
 def under_cap(session: Session, project: Project) -> int | None:
     """None without a cap. Somebody who was shut out, or abandoned their stint, has given their place back."""
     if project.max_workers is None:
@@ -59,9 +69,20 @@ def under_cap(session: Session, project: Project) -> int | None:
 
 
 def left(session: Session, project: Project, connector: Connector) -> int:
-    """How many more places to open on the platform."""
-    capped, paid_for = under_cap(session, project), affordable(project, connector)
+    """The most empty places to have on the platform."""
+    capped, paid_for = under_cap(session, project), 0 if project.outcome else affordable(project, connector)
     return paid_for if capped is None else min(capped, paid_for)
+
+
+def needed(session: Session, project: Project, connector: Connector) -> int:
+    """A generous estimate of how many stints the open work would fill. Any more earn their reward for nothing."""
+    return math.ceil(STINTS_PER_WORK * open_seconds(session, project) / connector.stint_seconds)
+
+
+def open_seconds(session: Session, project: Project) -> float:
+    """Estimated: the time that checking all the open words would take."""
+    curve = session.scalar(select(Plan.curve).where(Plan.owner_id == project.id))
+    return curve[-1][0] if curve and not project.outcome else 0
 
 
 def _place_ms(project: Project, connector: Connector) -> int:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from dispatcher import money
 from dispatcher.errors import Conflict, Invalid
 from dispatcher.platforms import link_and_code
-from dispatcher.platforms.presets import PRESETS, Preset
+from dispatcher.platforms.presets import PRESETS
 from dispatcher.services import milestones, pay, places
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
@@ -21,14 +21,12 @@ class Recruiting:
     connector: Connector
     join_code: str
     places_left: int
+    places_needed: int
 
-    @property
-    def preset(self) -> Preset:
-        return PRESETS[self.connector.platform]
 
-    def entry_link(self, join_url: str) -> str:
-        names = self.connector.id_parameter, self.connector.submission_parameter
-        return link_and_code.entry_link(join_url, self.preset, *names)
+def entry_link(connector: Connector, join_url: str) -> str:
+    names = connector.id_parameter, connector.submission_parameter
+    return link_and_code.entry_link(join_url, PRESETS[connector.platform], *names)
 
 
 def new_connector(
@@ -84,7 +82,7 @@ def connect(context: Context, project_id: str, **settings: object) -> Recruiting
         _refuse_if_verified(session, project)
         connector = session.merge(new_connector(project, **settings))  # type: ignore[arg-type]
         milestones.review(session, project, context.clock())
-        return Recruiting(connector, project.join_code, places.left(session, project, connector))
+        return _recruiting(session, project, connector)
 
 
 def disconnect(context: Context, project_id: str) -> None:
@@ -105,9 +103,7 @@ def connector_of(context: Context, project_id: str) -> Connector | None:
 def of_project(context: Context, project: Project) -> Recruiting | None:
     with context.read() as session:
         connector = session.get(Connector, project.id)
-        if connector is None:
-            return None
-        return Recruiting(connector, project.join_code, places.left(session, project, connector))
+        return _recruiting(session, project, connector) if connector else None
 
 
 def has_open_stints(session: Session, project: Project) -> bool:
@@ -127,6 +123,11 @@ def stints_of(
         named = select(Worker).where(Worker.id.in_([stint.worker_id for stint in found.items]))
         workers = {worker.id: worker for worker in session.scalars(named)}
     return Page([(stint, workers[stint.worker_id]) for stint in found.items], found.total, page, per_page)
+
+
+def _recruiting(session: Session, project: Project, connector: Connector) -> Recruiting:
+    left, needed = places.left(session, project, connector), places.needed(session, project, connector)
+    return Recruiting(connector, project.join_code, left, needed)
 
 
 def _refuse_if_verified(session: Session, project: Project) -> None:

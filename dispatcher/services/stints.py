@@ -1,13 +1,12 @@
 """Starting and ending stints. Functions that take a session need the project's lock."""
 
-import math
 from contextlib import suppress
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, NotFound
-from dispatcher.platforms import link_and_code
+from dispatcher.platforms import link_and_code, prolific
 from dispatcher.services import extra_time, jobs, leases, milestones, pay, places, time_box
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
@@ -36,12 +35,12 @@ def start(
 ) -> Stint:
     """Set the base reward aside, or refuse: nobody is let in whom the budget could not pay."""
     _close_batch(session, project, worker, now)
-    places.promise(project, connector, max(0, connector.promised - 1))
-    if not places.can_set_aside(project, connector):
+    promised_ms = places.redeem(project, connector)
+    if promised_ms < places.reward_ms(project, connector.base_reward) and not places.can_set_aside(project, connector):
         raise Conflict(NO_PLACE, "places")
     pay.keep_margin(project, worker)
     project.margins += 1
-    allowance_ms = min(project.free_ms, places.longest_stint_ms(project, connector))
+    allowance_ms = min(max(project.free_ms, promised_ms), places.longest_stint_ms(project, connector))
     stint = Stint(
         id=new_id(),
         project_id=project.id,
@@ -155,5 +154,4 @@ def _end(session: Session, project: Project, stint: Stint, state: StintState, re
 
 def _absence_seconds(length_ms: int) -> float:
     """No less than Prolific allows for a whole task of this length."""
-    minutes = length_ms / 60_000
-    return max(LEAST_ABSENCE_SECONDS, 60 * (2 + 2 * minutes + 2 * math.sqrt(minutes)))
+    return max(LEAST_ABSENCE_SECONDS, 60 * prolific.least_allowed_minutes(length_ms / 60_000))

@@ -96,18 +96,33 @@ def test_a_sheet_records_once_what_it_lists_and_nothing_that_came_after(owner):
     owner("POST", f"{path}/pay-sheet/paid", 404, json={"sheet_id": discarded["id"]})
 
 
-def test_a_single_payment_is_recorded_once_even_if_it_is_on_a_sheet_too(owner):
+def test_a_single_payment_is_recorded_once_and_never_beside_a_sheet_that_lists_the_worker(owner):
     path, worker = staffed(owner)
     work(worker, 100)
-    sheet, single = owner("POST", f"{path}/pay-sheet").json, f"/workers/{column(owner, path, 'worker_id')[0]}/payments"
+    single = f"/workers/{column(owner, path, 'worker_id')[0]}/payments"
     for _ in range(2):
         assert owner("POST", single, json={"amount": "0.40", "reference": "first"}).json["owed"] == "0.60"
     owner("POST", single, 409, json={"amount": "0.10", "reference": "first"})
     owner("POST", single, 409, json={"amount": "0.61", "reference": "second"})
     owner("POST", single, 422, json={"amount": "0.001", "reference": "second"})
-    work(worker, 100)
+    sheet = owner("POST", f"{path}/pay-sheet").json
+    work(worker, 50)
+    owner("POST", single, json={"amount": "0.40", "reference": "first"})
+    assert "sheet" in owner("POST", single, 409, json={"amount": "0.50", "reference": "second"}).json["message"]
     owner("POST", f"{path}/pay-sheet/paid", json={"sheet_id": sheet["id"]})
-    assert worker("GET", "/me").json["paid"] == "1.00"
+    owner("POST", single, json={"amount": "0.50", "reference": "second"})
+    assert worker("GET", "/me").json["paid"] == "1.50"
+
+
+def test_places_are_offered_only_while_there_is_work_for_them(owner):
+    project = owner.project(budget_seconds=66_000)
+    owner.upload(project)
+    path = f"/projects/{project['id']}"
+    connector = owner("PUT", f"{path}/connector", json={"platform": "other", "stint_seconds": 600}).json
+    assert 0 < connector["places_needed"] < 10 < connector["places_left"] == 100
+    owner("POST", f"{path}/close")
+    connector = owner("GET", f"{path}/connector").json
+    assert connector["places_needed"] == connector["places_left"] == 0
 
 
 SONA = "https://uni.sona-systems.com/webstudy_credit.aspx?experiment_id=1&credit_token=t&survey_code="

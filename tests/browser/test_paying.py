@@ -38,7 +38,7 @@ def test_a_requester_recruits_verifies_a_code_and_pays(api, page):
     page.get_by_role("link", name="Clickworker").click()
     page.get_by_label("Minutes per stint").fill("5")
     press(page, "Save platform")
-    expect(page.locator("#places")).to_contain_text("13 more places there, at 1.00\u00a0USD", timeout=20_000)
+    expect(page.locator("#places")).to_contain_text("13 empty places there, at 1.00\u00a0USD", timeout=20_000)
 
     me = bearer(api.post(f"/join/{project['join_code']}", json={"external_id": "<b>7"}).json()["token"])
     segment = api.post("/batches", headers=me).json()["segments"][0]

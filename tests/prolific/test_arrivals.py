@@ -136,3 +136,18 @@ def test_a_worker_who_is_stopped_is_still_approved(scene, fake, owner):
     submission["status"] = "AWAITING REVIEW"
     scene.wait(30)
     assert fake.received(submission) == Decimal("0.40")
+
+
+@pytest.mark.parametrize("cut", [{"budget_amount": "0"}, {"max_workers": 0}])
+def test_somebody_who_has_a_place_keeps_it_when_the_budget_or_the_cap_is_cut(scene, fake, owner, cut):
+    scene.project().publish()
+    submission = fake.accept()
+    owner("PATCH", scene.path, json=cut)
+    scene.wait(30)
+    assert fake.study["status"] == "PAUSED"
+    promised = owner("GET", scene.path).json["reserved_seconds"]
+    assert scene.work(scene.join(submission)) == "stint_over"
+    submission["status"] = "AWAITING REVIEW"
+    scene.wait(30, 300)
+    assert fake.received(submission) == Decimal("0.50")
+    assert owner("GET", scene.path).json["spent_seconds"] <= promised

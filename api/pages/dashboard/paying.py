@@ -38,7 +38,7 @@ def platform(project_id: str) -> str | Response:
         "dashboard/project/platform.html",
         project=project,
         recruiting=found,
-        entry_url=found and found.entry_link(join_url(project.join_code)),
+        entry_url=found and recruiting.entry_link(found.connector, join_url(project.join_code)),
         presets=PRESETS,
         platform=found.connector.platform if found else chosen if chosen in PRESETS else None,
         stints=recruiting.stints_of(context, project.id, query.text("q"), query.page(), listings.PER_PAGE),

@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher import money
+from dispatcher.platforms.prolific_replies import minor
 from dispatcher.services import milestones, payments
 from dispatcher.services.access import existing
 from dispatcher.services.payments import Balance
@@ -65,7 +66,7 @@ def intend(session: Session, submission: Submission, balance: Balance, now: floa
 def has_arrived(bonus: Bonus, listed: list[float]) -> bool:
     """Whether the submission has gained a payment of just this amount since it was sent."""
     gained = Counter(map(round, listed)) - Counter(bonus.earlier)
-    cents = int(100 * bonus.amount)
+    cents = minor(bonus.amount)
     return bonus.sent_at is not None and (cents in gained or round(sum(listed)) - sum(bonus.earlier) == cents)
 
 

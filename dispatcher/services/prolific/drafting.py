@@ -5,7 +5,6 @@ from contextlib import suppress
 from decimal import Decimal
 
 import httpx
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, Invalid, NotFound
@@ -14,12 +13,12 @@ from dispatcher.platforms.presets import PRESETS
 from dispatcher.platforms.prolific import Prolific
 from dispatcher.platforms.prolific_calls import BadToken, Outage, Refused
 from dispatcher.receivers import addresses
-from dispatcher.services import jobs, recruiting, terms
+from dispatcher.services import jobs, payments, recruiting, terms
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.prolific import accounts, sizing, ties
 from dispatcher.store.columns import new_id
-from dispatcher.store.tables import Connector, JobKind, PaySheet, Project, Study, StudyState
+from dispatcher.store.tables import Connector, JobKind, Project, Study, StudyState
 
 NAME = "Correct short clips of a transcript"
 DESCRIPTION = (
@@ -63,7 +62,7 @@ def draft(
         terms.change(session, project, fee_percent=fee_percent)
         session.add(connector)
         study.places = sizing.places_for(session, project, connector, places)
-        study.entry_link = recruiting.Recruiting(connector, study.join_code, 0).entry_link(join_url + study.join_code)
+        study.entry_link = recruiting.entry_link(connector, join_url + study.join_code)
         session.add(study)
         jobs.ask_errand(session, JobKind.FOLLOW_STUDY, study.id, context.clock(), context.clock() + LOOK_AGAIN_SECONDS)
     try:
@@ -135,7 +134,7 @@ def _check_free(session: Session, project: Project) -> None:
         raise Conflict("the project already has a study; discard it, or stop it and let it settle")
     if session.get(Connector, project.id):
         raise Conflict("the project recruits by link and code; disconnect that first")
-    if session.scalar(select(PaySheet.id).where(PaySheet.project_id == project.id, PaySheet.paid_at.is_(None))):
+    if payments.unpaid_sheet(session, project.id):
         raise Conflict("mark the open pay sheet as paid, or discard it, so that nobody on it is paid twice")
     sizing.check_there_is_work(session, project)
 

@@ -3,19 +3,16 @@
 import math
 from decimal import ROUND_UP, Decimal
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher import money
 from dispatcher.errors import Conflict, Invalid
 from dispatcher.platforms.prolific import Prolific
 from dispatcher.services import places
-from dispatcher.store.tables import Connector, Plan, Project, ProjectState, Study
+from dispatcher.store.tables import Connector, Project, ProjectState, Study
 
 SPARE_SHARE = 0.1
 """Of the places that the budget could pay for. Somebody who returns one is paid their time, and it is filled again."""
-STINTS_PER_WORK = 2
-"""Time also goes on instructions, checks and second opinions."""
 PROBE_REWARD, PROBE_PLACES = Decimal(100), 100
 
 
@@ -30,7 +27,7 @@ def check_there_is_work(session: Session, project: Project) -> None:
         raise Conflict(f"the project is {project.state}", "state")
     if project.outcome:
         raise Conflict(f"the project has no work to give ({project.outcome.replace('_', ' ')})")
-    if not _open_seconds(session, project):
+    if not places.open_seconds(session, project):
         raise Conflict("there is no work yet; add recordings and a budget, and wait until they have been planned")
 
 
@@ -42,7 +39,7 @@ def places_for(session: Session, project: Project, connector: Connector, wanted:
     if wanted and wanted > most:
         raise Invalid(f"the budget and the cap on workers leave at most {most} places", "places")
     affordable = places.affordable(project, connector)
-    for_the_work = math.ceil(STINTS_PER_WORK * _open_seconds(session, project) / connector.stint_seconds)
+    for_the_work = places.needed(session, project, connector)
     return wanted or max(1, min(most, affordable - math.ceil(SPARE_SHARE * affordable), for_the_work))
 
 
@@ -55,9 +52,3 @@ def _most_cost(project: Project, connector: Connector, count: int) -> Decimal:
     worst = money.price(project.rate_with_fee, count * places.longest_stint_ms(project, connector))
     # As the budget does, allow for each payment and its fees being rounded up.
     return money.rounded(worst + count * places.MARGINS_PER_PLACE * project.margin, project.currency, ROUND_UP)
-
-
-def _open_seconds(session: Session, project: Project) -> float:
-    """Estimated: the time that checking all the open words would take."""
-    curve = session.scalar(select(Plan.curve).where(Plan.owner_id == project.id))
-    return curve[-1][0] if curve else 0

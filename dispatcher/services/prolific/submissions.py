@@ -127,10 +127,7 @@ def _record_reward(session: Session, project: Project, study: Study, submission:
     stint, reward = stint_of(session, project, submission), study.base_reward
     if stint:
         stints.finish(session, project, stint, "approved", now)
-    worker = joining.named(session, project.id, submission.participant_id)
-    if worker is None:
-        session.add(worker := Worker(project_id=project.id, external_id=submission.participant_id, created_at=now))
-        session.flush()
+    worker = joining.named_or_added(session, project, submission.participant_id, now)
     owed = payments.balance(session, project, worker)
     unpaid = session.scalars(select(Bonus).where(Bonus.worker_id == worker.id, Bonus.state != BonusState.PAID)).all()
     base_owed = owed.base_owed - sum(bonus.base_part for bonus in unpaid)
