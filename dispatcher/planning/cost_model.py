@@ -3,7 +3,9 @@
 The crowd's model starts at 2 + n seconds, and each worker's starts at the crowd's.
 """
 
+import threading
 from dataclasses import dataclass
+from functools import lru_cache
 
 import GPy
 import numpy as np
@@ -63,11 +65,21 @@ def features(words: Floats, audio_seconds: Floats, errors: Floats) -> tuple[Floa
 def fit(timings: Timings, prior_seconds: Floats) -> GPy.models.GPRegression:
     """Regress log(seconds / prior) on the worker's speed, its drift, and the segment's shape.
 
-    The last input counts answers, so that the next one is at 0.
+    The last input counts answers, so that the next one is at 0. The model is good until this thread fits again.
     """
     x = np.column_stack(features(timings.words, timings.audio_seconds, timings.errors))[-RECENT_ANSWERS:]
     y = np.log(np.maximum(timings.seconds, SHORTEST_SECONDS) / prior_seconds)[-RECENT_ANSWERS:]
     y, scatter = _tame(x, y)
+    model = _model_of(threading.get_ident())
+    model.X, model.Y = np.column_stack((x, np.arange(-len(y), 0))), y[:, None]
+    # Setting a parameter is what makes GPy fit.
+    model.likelihood.variance = scatter**2
+    return model
+
+
+@lru_cache(16)
+def _model_of(thread: int) -> _FixedKernel:
+    """GPy takes longer to build a model than to fit it."""
     kernel = GPy.kern.Add(
         [
             GPy.kern.RBF(3, SHAPE_VARIANCE, LENGTHSCALES, ARD=True),
@@ -75,8 +87,7 @@ def fit(timings: Timings, prior_seconds: Floats) -> GPy.models.GPRegression:
             GPy.kern.Exponential(1, DRIFT_VARIANCE, DRIFT_ANSWERS, active_dims=[3]),
         ]
     )
-    x = np.column_stack((x, np.arange(-len(y), 0)))
-    return _FixedKernel(x, y[:, None], kernel, noise_var=scatter**2)
+    return _FixedKernel(np.zeros((1, 4)), np.zeros((1, 1)), kernel)
 
 
 def times_the_prior(model: GPy.models.GPRegression, words: Floats, audio_seconds: Floats, errors: Floats) -> Floats:

@@ -1,3 +1,4 @@
+import GPy
 import numpy as np
 import pytest
 
@@ -42,6 +43,14 @@ def test_every_candidate_costs_what_gpy_predicts(count):
     assert np.allclose(
         costs.candidates(PIECES, cost_model.expected_seconds(timings, PRIOR.grid())).seconds, slow, rtol=0.005
     )
+
+
+def test_a_fit_owes_nothing_to_the_one_before():
+    for seed in range(3):
+        timings = observed(40, seed=seed)
+        model = cost_model.fit(timings, 2 + timings.words)
+        fresh = GPy.models.GPRegression(model.X, model.Y, model.kern.copy(), noise_var=model.likelihood.variance[0])
+        assert np.allclose(model.posterior.woodbury_vector, fresh.posterior.woodbury_vector)
 
 
 @pytest.mark.parametrize("noise_variance", [0.01, 0.3, 1.0])
