@@ -74,3 +74,8 @@ def bearer(token):
 def settled(api, project_id):
     """The project, once it has no pending jobs."""
     return until(lambda: (found := api.get(f"/projects/{project_id}").json())["pending_jobs"] == 0 and found)
+
+
+def children_of(pid):
+    listed = subprocess.run(["pgrep", "--parent", str(pid)], capture_output=True, text=True, check=False)
+    return list(map(int, listed.stdout.split()))

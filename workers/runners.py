@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from dispatcher.services import erasing, replanning, running
 from dispatcher.services.context import Context
 from dispatcher.store.outages import is_outage
-from workers import tasks
+from workers import aside, tasks
 
 SWEEP_SECONDS = 2.0
 STOP_SECONDS = 3.0
@@ -58,6 +58,7 @@ def started(context: Context, redis_url: str | None, queues: Iterable[str]) -> I
         state.should_stop = 0
         # Some libraries abort if the interpreter ends while a thread is inside them.
         running.stop(context, STOP_SECONDS)
+        aside.stop()
         for thread in chores:
             thread.join(STOP_SECONDS / len(chores))
 

@@ -11,6 +11,7 @@ from dispatcher.services import running
 from dispatcher.services.context import Context, JobRef
 from dispatcher.store.outages import is_outage
 from dispatcher.store.tables import JobKind
+from workers import aside
 
 PLANS, MODELS, SLOW, OUTSIDE = "plans", "models", "slow", "outside"
 # The slow queue has a second lane, so that hours of recognition never stand in front of an import.
@@ -59,7 +60,7 @@ def make_app(context: Context, redis_url: str | None) -> Celery:
     def run(kind: str, key: str) -> None:
         facts, started = {"job": kind, "key": key}, time.perf_counter()
         try:
-            if running.run(context, JobRef(kind, key)):
+            if running.run(context, JobRef(kind, key), aside.HANDLERS):
                 log.info("job done", extra=facts | {"seconds": round(time.perf_counter() - started, 4)})
         except Exception as error:
             cause = error.__cause__ or error

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from prometheus_client import Counter, Histogram
@@ -27,7 +27,9 @@ RUN_SECONDS = Histogram("earmark_job_run_seconds", "From a job's start to its en
 LATENCY_SECONDS = Histogram("earmark_job_latency_seconds", "From asking to the end", ["kind"], buckets=BUCKETS)
 FAILURES = Counter("earmark_job_failures", "Runs that raised an error", ["kind"])
 
-HANDLERS: dict[str, Callable[[Context, str, int], None]] = {
+Handler = Callable[[Context, str, int], None]
+"""Given the job's key and the version that is wanted."""
+HANDLERS: dict[str, Handler] = {
     JobKind.IMPORT: importing.import_recording,
     JobKind.LISTEN: recognising.listen,
     JobKind.READ_SCANS: materials.read_scans,
@@ -47,7 +49,7 @@ log = logging.getLogger(__name__)
 _running_here: set[JobRef] = set()
 
 
-def run(context: Context, job: JobRef) -> bool:
+def run(context: Context, job: JobRef, handlers: Mapping[str, Handler] = HANDLERS) -> bool:
     """Run a job if it is pending and nobody else has it, and say whether it ran. Safe to call twice."""
     if context.stopping:
         return False
@@ -65,7 +67,7 @@ def run(context: Context, job: JobRef) -> bool:
     try:
         # What the job is about may have been deleted, and then there is nothing left to do.
         with RUN_SECONDS.labels(job.kind).time(), suppress(NotFound):
-            HANDLERS[job.kind](context, job.key, version)
+            handlers[job.kind](context, job.key, version)
     except Exception as error:
         FAILURES.labels(job.kind).inc()
         if is_outage(error):

@@ -16,6 +16,7 @@ import numpy as np
 from dispatcher.simulation import people
 from tests import servers, topology
 from tests.bench.working import Job, Shift
+from tests.servers import children_of
 
 EAGER_WORKERS, PACED_WORKERS, ARRIVAL_SECONDS = 8, 500, 60
 
@@ -32,8 +33,9 @@ def running(set_up):
                 yield site.api, [node.process.pid for node in (*site.servers, *site.runners)]
 
 
-def usage(pids):
+def usage(parents):
     """Their processor seconds so far, and their megabytes now."""
+    pids = [*parents, *(pid for parent in parents for pid in children_of(parent))]
     stats = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids]
     return np.array([[(int(stat[11]) + int(stat[12])) / 100, int(stat[21]) / 256] for stat in stats]).sum(axis=0)
 
