@@ -47,6 +47,10 @@ class WordSchema(Schema):
     joined = fields.Boolean(metadata=about("Written with no space before it."))
     part = fields.String(validate=validate.OneOf(["before", "text", "after"]))
 
+    def dump(self, obj: Any, *, many: bool | None = None) -> dict[str, Any]:
+        # A batch has hundreds, and field by field they would be a third of its time.
+        return obj._asdict()
+
 
 class SuggestionSchema(Schema):
     old = fields.String(metadata=about("Empty for an insertion."))
