@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,8 @@ def propose(
 ) -> dict[str, list[Judged]]:
     found = {}
     for key, (case, chances) in cases(scenes, heard, corrections):
-        judged = caution.with_terms(scenes[key], proposing.judge(case, np.log(chances)))
+        repeated = set(compress(case.guesses, case.clues["times confirmed"] > 0))
+        judged = caution.with_carried(scenes[key], proposing.judge(case, np.log(chances)), repeated)
         found[key] = proposing.best_of(scenes[key], judged)
     return found
 

@@ -1,19 +1,20 @@
 """Rules for what the judges were not trained on: real slides, another lecture's, short drafts, withheld words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Hamming, Postfix
 
-from dispatcher.adaptation import endings, spelling
+from dispatcher.adaptation import endings, spelling, terms
 from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.adaptation.scene import Scene
 from dispatcher.transcripts import tokens
 
 LONG_LIST = 12
-WORDS_TO_KNOW_A_DRAFT, SURE_BELOW = 300, 0.15
+WORDS_TO_KNOW_A_DRAFT = 300
+SURE_BELOW, DOUBTED_FROM = 0.15, 0.4
 LISTED_ZIPF, TECHNICAL_BELOW_ZIPF, TWINS_SHARE_LETTERS = 1.5, 3.3, 5
 SUGGESTED_RIGHT, SUGGESTED_DOUBT = 0.35, 0.5
 
@@ -29,12 +30,27 @@ def with_terms(scene: Scene, judged: Sequence[Judged]) -> list[Judged]:
 
 
 def with_drafts(scene: Scene, judged: Sequence[Judged]) -> list[Judged]:
-    """A short recording cannot show how good its one other draft is. Against a sure word, that only suggests."""
-    unproven = len(scene.ballots) == 1 and len(scene.draft) < WORDS_TO_KNOW_A_DRAFT
+    """A short draft cannot show how good it is. Alone against a sure word, it only suggests."""
+    unproven = len(scene.ballots) == 1 and min(len(scene.draft), len(scene.ballots[0].other)) < WORDS_TO_KNOW_A_DRAFT
     return [
         _suggested(item) if unproven and scene.doubt[slice(*item.guess.slots)].max() < SURE_BELOW else item
         for item in judged
     ]
+
+
+def with_carried(scene: Scene, judged: Sequence[Judged], repeated: Collection[Guess]) -> list[Judged]:
+    """That one "mark" was Marck says little of the next. `repeated` are those that were confirmed more than once."""
+
+    def is_everyday(guess: Guess) -> bool:
+        at, language = guess.first_word, scene.model.language
+        word = scene.draft.words[at]
+        if guess.end_word > at + 1 or terms.is_rare(word, language) or scene.doubt[2 * at + 1] >= DOUBTED_FROM:
+            return False
+        if not any(terms.is_rare(new, language) for new in tokens.split(guess.text)):
+            return False
+        return word.islower() or scene.style.opens(at) if scene.style.has_capitals else guess not in repeated
+
+    return [_suggested(item) if is_everyday(item.guess) else item for item in with_terms(scene, judged)]
 
 
 def keeping_secret(scene: Scene, judged: Sequence[Judged], hidden: NDArray[np.bool_]) -> list[Judged]:

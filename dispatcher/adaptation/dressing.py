@@ -42,13 +42,13 @@ class Style:
             new = within[0] + new
         # A capital that both have is a name's, as in Mrs. Gray.
         new = self._cased(new, keep_first=capital and not new.isupper() and not new.islower())
-        if capital and (self._opens(first) or before or not self._usual.get(spelling.letters(new.split()[0]))):
+        if capital and (self.opens(first) or before or not self._usual.get(spelling.letters(new.split()[0]))):
             new = _capitalised(new)
         return before + new + (after.removeprefix(".") if new.endswith(".") else after)
 
     def _inserting(self, at: int, text: str) -> Guess:
         words, new = self.draft.words, self._cased(_parted(text)[1])
-        if not self._opens(at):
+        if not self.opens(at):
             return Guess(at, at, new)
         if at == len(words) or (at and tokens.ends_sentence(text)):
             before, within, after = _parted(words[at - 1])
@@ -61,7 +61,7 @@ class Style:
     def _deleting(self, first: int, end: int) -> Guess | None:
         words = self.draft.words
         before, within, after = _parted(self.draft.text(first, end))
-        opens, closes = self._opens(first), tokens.ends_sentence(words[end - 1])
+        opens, closes = self.opens(first), tokens.ends_sentence(words[end - 1])
         if opens and closes:
             return Guess(first, end, "")
         if any(map(tokens.ends_sentence, words[first : end - 1])):
@@ -73,7 +73,8 @@ class Style:
             return Guess(first - 1, end, "".join(_parted(words[first - 1])[:2]) + after)
         return Guess(first, end, "")
 
-    def _opens(self, at: int) -> bool:
+    def opens(self, at: int) -> bool:
+        """Whether a sentence begins at this word."""
         return not at or tokens.ends_sentence(self.draft.words[at - 1])
 
     def _cased(self, text: str, keep_first: bool = False) -> str:

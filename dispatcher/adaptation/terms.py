@@ -29,6 +29,9 @@ def of(texts: Iterable[str], language: str | None) -> list[str]:
         shouted = 2 * sum(" ".join(words).isupper() for words in lines) > len(lines)
         for words in lines:
             calm = list(map(_calmed, words)) if shouted or _is_shouted_heading(words) else words
+            if not shouted and calm != words:
+                # Whether any of a heading's words is a name is left to the draft.
+                calm = [word if word.isupper() else word.lower() for word in calm]
             written.update(set(_in_line(calm, language)))
             in_prose.update(map(spelling.bare, words) if len(words) > LONGEST_WORDS and words[0].istitle() else ())
     # A capital that a word does not have in prose is only a heading's.

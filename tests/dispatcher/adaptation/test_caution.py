@@ -39,7 +39,7 @@ def test_slides_do_not_change_a_words_form_or_swap_it_for_its_twin(said, slide, 
 
 def test_a_headings_capitals_are_not_a_terms():
     slides = "ENDOPLASMIC RETICULUM\nUNESCO\nCytoplasm\nCytoplasm\nIt is all in the cytoplasm of the cell."
-    assert set(terms.of([slides], "en")) == {"Endoplasmic Reticulum", "Endoplasmic", "Reticulum", "UNESCO", "cytoplasm"}
+    assert set(terms.of([slides], "en")) == {"endoplasmic reticulum", "endoplasmic", "reticulum", "UNESCO", "cytoplasm"}
 
 
 def test_in_a_short_recording_one_other_draft_only_suggests_against_a_sure_word():

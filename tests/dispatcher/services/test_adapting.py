@@ -263,3 +263,14 @@ def test_other_drafts_bring_no_withheld_word_to_a_worker(context):
     seen = [[shown.segment.text, *shown.suggestions] for shown in talk.work()]
     assert "cousin" not in str(seen)
     assert "Jon" not in str(seen)
+
+
+def test_a_name_is_not_carried_to_the_everyday_word_that_it_sounds_like(context):
+    text = f"{RIGHT.replace(NAME, 'Mark')} Please mark the page, and mark it well."
+    talk = Talk(context, "Hello.")
+    draft = replace(spoken(text, "subtitles"), confidence=np.full(len(text.split()), np.nan))
+    [recording] = recordings.add_transcripts(context, talk.project.id, [draft])
+    talk.settle()
+    at = draft.words.index("Mark")
+    corrections.edit(context, recording, at, at + 1, "Marck")
+    assert talk.text(recording) == text.replace("Mark", "Marck")
