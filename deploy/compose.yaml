@@ -8,11 +8,9 @@ x-service: &service
 
 x-earmark: &earmark
   <<: *service
-  build:
-    context: ..
-    dockerfile: deploy/Dockerfile
-    args:
-      EXTRAS: ${EXTRAS:-s3}
+  # One image for all. `up --build` passes `admin` by, which with its own would stay at the old version.
+  image: earmark:local
+  pull_policy: never
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -41,7 +39,7 @@ x-earmark: &earmark
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_started}
-    s3: {condition: service_started}
+    s3: {condition: service_healthy}
 
 x-api: &api
   <<: *earmark
@@ -64,7 +62,13 @@ services:
       - certificates:/data
 
   # Two names and not two replicas, so that the proxy can check each, and they can be restarted in turn.
-  api-1: *api
+  api-1:
+    <<: *api
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+      args:
+        EXTRAS: ${EXTRAS:-s3}
   api-2: *api
 
   # Plans have runners of their own, so that no import shares a process with them.
@@ -94,6 +98,7 @@ services:
     command: [--help]
     volumes:
       - backups:/backups
+      - models:/models
 
   postgres:
     <<: *service
@@ -129,6 +134,8 @@ services:
       - -master.peers=none
       - -master.telemetry=false
       - -master.volumeSizeLimitMB=1024
+      # Some versions of the image turn this on, and a new bucket then takes gigabytes at once.
+      - -master.volumePreallocate=false
       - -volume.max=0
       - -s3
       - -s3.ip.bind=0.0.0.0
@@ -136,6 +143,10 @@ services:
     environment:
       AWS_ACCESS_KEY_ID: earmark
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?}
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
+      interval: 5s
+      start_period: 60s
     volumes:
       - audio:/data
 

@@ -13,6 +13,7 @@ from tests.backends import program
 from tests.topology import DEPLOY, caddy_environment
 from workers import tasks
 
+IMAGE = "earmark:local"
 SECRETS = ("EARMARK_ADMIN_TOKEN", "EARMARK_SECRET_KEY", "POSTGRES_PASSWORD", "REDIS_PASSWORD", "S3_SECRET")
 
 
@@ -45,7 +46,7 @@ def test_only_the_proxy_is_published_and_it_knows_every_server(services):
 def test_earmark_takes_each_command_and_setting_and_every_queue_has_a_runner(services, monkeypatch):
     queues = set()
     for service in services.values():
-        if "build" in service and not service.get("profiles"):
+        if service["image"] == IMAGE and not service.get("profiles"):
             name, *arguments = service["command"]
             queues |= set(main.commands[name].make_context(name, arguments).params.get("queues", ()))
     assert queues == set(QUEUES) == set(tasks.QUEUES)
@@ -53,6 +54,13 @@ def test_earmark_takes_each_command_and_setting_and_every_queue_has_a_runner(ser
         monkeypatch.setenv(name, value)
     settings = Settings.from_environment()
     assert all([settings.database_url, settings.redis_url, settings.media_url, settings.secret_key])
+
+
+def test_an_upgrade_builds_the_one_image_that_commands_run_too_and_it_is_never_pulled(services):
+    (built,) = (service for service in services.values() if "build" in service)
+    assert not built.get("profiles")
+    ours = [service for service in services.values() if "EARMARK_DATABASE_URL" in service.get("environment", {})]
+    assert {(service["image"], service["pull_policy"]) for service in ours} == {(built["image"], "never")}
 
 
 def test_the_s3_server_knows_each_of_its_flags(services):
