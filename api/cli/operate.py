@@ -58,6 +58,10 @@ def backup(folder: Path, no_audio: bool) -> None:
     click.echo(f"Backed up to {folder}. Projects: {copied.projects}. Files: {copied.files}.")
     if (key := context.outside.key_file) and key.exists():
         click.echo(f"Keep a copy of {key} somewhere else. It unlocks the Prolific tokens and webhook secrets.")
+    if copied.missing:
+        raise click.ClickException(
+            f"the backup lacks audio files ({copied.missing}); set EARMARK_MEDIA_URL and EARMARK_DATA as for the server"
+        )
 
 
 @click.command()
@@ -68,6 +72,8 @@ def restore(folder: Path) -> None:
 
     copied = backups.restore(_store(), folder)
     click.echo(f"Restored from {folder}. Projects: {copied.projects}. Files: {copied.files}.")
+    if copied.missing:
+        click.echo(f"Audio files that are in neither the backup nor the store: {copied.missing}.", err=True)
 
 
 def _store() -> "Context":

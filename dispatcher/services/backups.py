@@ -11,6 +11,7 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, Invalid
+from dispatcher.services import media
 from dispatcher.services.access import ADMIN
 from dispatcher.services.context import DATABASE_FILE, MEDIA_FOLDER, Context
 from dispatcher.store.copying import replace_rows, snapshot
@@ -24,6 +25,8 @@ HOLD_SECONDS = 3600
 class Copied(NamedTuple):
     projects: int
     files: int
+    missing: int
+    """Audio files that the copy's recordings need, and that it lacks."""
 
 
 def back_up(context: Context, folder: Path, audio: bool = True) -> Copied:
@@ -39,11 +42,11 @@ def back_up(context: Context, folder: Path, audio: bool = True) -> Copied:
             with snapshot(context.database) as source, copy.write() as target:
                 replace_rows(source, target)
                 target.execute(delete(BackupHold))
-                projects = list(target.scalars(select(Project.id)))
+                projects, needed = list(target.scalars(select(Project.id))), media.named_by_rows(target)
         files = _copy_files(context.media, _files_of(folder), projects, renew) if audio else 0
     # Last, so that a backup that broke off cannot be taken for a whole one.
     unfinished.rename(folder / DATABASE_FILE)
-    return Copied(len(projects), files)
+    return Copied(len(projects), files, _count_missing(needed, _files_of(folder), projects) if audio else 0)
 
 
 def restore(context: Context, folder: Path) -> Copied:
@@ -64,10 +67,11 @@ def restore(context: Context, folder: Path) -> Copied:
             with snapshot(copy) as source:
                 projects = list(source.scalars(select(Project.id)))
                 files = _copy_files(_files_of(folder), context.media, projects, lambda: None)
+                missing = _count_missing(media.named_by_rows(source), context.media, projects)
                 with context.write() as target:
                     _refuse_if_in_use(target)
                     replace_rows(source, target)
-    return Copied(len(projects), files)
+    return Copied(len(projects), files, missing)
 
 
 def _refuse_if_in_use(session: Session) -> None:
@@ -89,6 +93,10 @@ def _copy_files(source: Files, target: Files, projects: list[str], progress: Cal
                 count += 1
             progress()
     return count
+
+
+def _count_missing(needed: set[str], files: Files, projects: list[str]) -> int:
+    return len(needed.difference(*map(files.names, projects)))
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.audio import clips
@@ -73,6 +74,13 @@ def samples(context: Context, recording: Recording, start: float, end: float) ->
     """A stretch for the recogniser, from which nothing is withheld."""
     read = partial(context.media.read, _playable(recording))
     return clips.samples_between(read, recording.seconds, start, end)[1].astype(np.float32) / np.float32(2**15)
+
+
+def named_by_rows(session: Session) -> set[str]:
+    """Every file that a recording relies on."""
+    rows = session.scalars(select(Recording)).all()
+    uploads = {f"{row.project_id}/{row.upload}" for row in rows if row.upload}
+    return uploads | {_decoded(row) for row in rows if row.has_audio}
 
 
 def discard_recording(context: Context, session: Session, recording: Recording) -> None:

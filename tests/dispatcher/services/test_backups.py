@@ -118,3 +118,17 @@ def test_a_backup_that_broke_off_or_is_damaged_is_refused(context, elsewhere, tm
     (tmp_path / "backup" / "earmark.db").write_bytes(b"junk" * 1000)
     with pytest.raises(Invalid, match="cannot be read"):
         backups.restore(elsewhere, tmp_path / "backup")
+
+
+@pytest.mark.parametrize("database_url", [None])
+def test_a_backup_that_finds_no_audio_fails_and_a_restore_counts_what_it_lacks(context, elsewhere, tmp_path):
+    project = ready_project(context, count=0)
+    add_with_audio(context, project)
+    running.run_pending(context, project.id)
+    add_with_audio(context, project, "importing")
+    env = {"EARMARK_DATA": str(tmp_path / "data"), "EARMARK_MEDIA_URL": str(tmp_path / "the wrong place")}
+    done = CliRunner().invoke(main, ["backup", str(tmp_path / "backup")], env=env)
+    assert (done.exit_code, "lacks audio files (2)" in done.stderr) == (1, True)
+    assert backups.restore(elsewhere, tmp_path / "backup") == (1, 0, 2)
+    assert backups.back_up(context, tmp_path / "whole") == (1, 2, 0)
+    assert not backups.back_up(context, tmp_path / "rows", audio=False).missing
