@@ -1,8 +1,10 @@
 """Workers' records, derived from their evidence, and what is done about them."""
 
+import threading
 from collections.abc import Sequence
 
 import numpy as np
+from cachetools import LRUCache
 from sqlalchemy.orm import Session
 
 from dispatcher.quality import evidence, trust
@@ -16,6 +18,11 @@ from dispatcher.store.tables import Project, Standing, Worker
 CHECKS_TO_JUDGE = 2
 ANSWERS_TO_JUDGE = 40
 """For drafts in which no check can be planted."""
+CACHED_WORKERS = 10_000
+
+# Each worker's last record, with a hash of what it was derived from. An export asks for it once a recording.
+_latest: LRUCache[str, tuple[int, Record]] = LRUCache(CACHED_WORKERS)
+_lock = threading.Lock()
 
 
 def tally_of(worker: Worker) -> evidence.Tally:
@@ -32,7 +39,16 @@ def checks_of(worker: Worker) -> float:
 
 def measured(project: Project, workers: Sequence[Worker]) -> list[Record]:
     """What the evidence says, whatever the requester has decided."""
-    return trust.records(tallies_of(workers), np.array(project.trust_settings) if project.trust_settings else None)
+    settings = tuple(project.trust_settings or ())
+    grounds = {worker.id: hash((settings, tally_of(worker).tobytes())) for worker in workers}
+    with _lock:
+        known = {key: kept[1] for key in grounds if (kept := _latest.get(key)) and kept[0] == grounds[key]}
+    if others := [worker for worker in workers if worker.id not in known]:
+        found = trust.records(tallies_of(others), np.array(settings) if settings else None)
+        with _lock:
+            for worker, record in zip(others, found, strict=True):
+                known[worker.id], _latest[worker.id] = record, (grounds[worker.id], record)
+    return [known[worker.id] for worker in workers]
 
 
 def in_force(project: Project, workers: Sequence[Worker]) -> dict[str, Record]:

@@ -39,11 +39,14 @@ def line_break(words: Sequence[str], joined: Sequence[bool]) -> int | None:
     if edges[-1] - 1 <= LINE_WIDTH or len(words) < 2:
         return None
 
-    def cost(cut: int) -> tuple[int, float]:
-        top, bottom = edges[cut] - 1, edges[-1] - edges[cut] - (not joined[cut])
-        return max(top, bottom, LINE_WIDTH), abs(top - bottom) - 25 * _fitness(words, joined, cut)
-
-    return min(range(1, len(words)), key=cost)
+    lines = {cut: (edges[cut] - 1, edges[-1] - edges[cut] - (not joined[cut])) for cut in range(1, len(words))}
+    widest = max(min(map(max, lines.values())), LINE_WIDTH)
+    costs = {
+        cut: abs(top - bottom) - 25 * _fitness(words, joined, cut)
+        for cut, (top, bottom) in lines.items()
+        if max(top, bottom) <= widest
+    }
+    return min(costs, key=costs.__getitem__)
 
 
 def cue_ranges(t: Transcript, first: int, end: int) -> Iterator[tuple[int, int]]:
