@@ -1,46 +1,35 @@
-"""How long the dashboard's pages take from `earmark serve`: python -m tests.bench.dashboard [DATABASE_URL]"""
+"""A project as it is after much work, made in a moment."""
 
-import sys
-import tempfile
-from functools import partial
-from pathlib import Path
+from itertools import cycle, islice
 
 import numpy as np
 from sqlalchemy import insert, text
 
-from api.pages.dashboard import drawing
 from dispatcher.quality import evidence
 from dispatcher.quality.kinds import Kind
-from dispatcher.services import access, corrections, projects, recordings, running
-from dispatcher.services.context import Context
-from dispatcher.services.overview import series
+from dispatcher.services import access, projects, recordings, running
 from dispatcher.store.columns import new_id
 from dispatcher.store.tables import Answer, Batch, Change, Segment, Worker
-from tests import servers
-from tests.bench.measuring import median_seconds
-from tests.cast import ctm, fresh, upload
+from tests.bench.measuring import earnings_ctm
+from tests.cast import upload
 
-REPEATS = 15
-WORDS = 1000
-TEN_HOURS_OF_WORDS = 82_000
 WORDS_PER_ANSWER = 20
-# Each project's recordings, by their words, and its workers.
-SIZES = {"small": ([WORDS] * 3, 5), "large": ([TEN_HOURS_OF_WORDS] + [WORDS] * 999, 1000)}
+WORD_SECONDS = 0.36
 
 
-def build(context, name, lengths, crowd_size):
-    """Gives the project, its first recording and its first worker's id."""
-    project = projects.create(context, access.admin(context), name, 10**6, external_audio=True)
-    added = [
-        recordings.add(context, project.id, upload("draft.ctm", ctm(f"talk{index}", words, index)))[0]
-        for index, words in enumerate(lengths)
-    ]
+def drafts(lengths):
+    """A CTM file of each length, with the words and confidences of real calls at an even pace."""
+    said = cycle(line.split()[4:6] for file in earnings_ctm(sum(lengths)) for line in file.decode().splitlines())
+    for index, length in enumerate(lengths):
+        words = enumerate(islice(said, length))
+        yield "".join(f"talk{index} A {WORD_SECONDS * at:.2f} 0.3 {' '.join(word)}\n" for at, word in words).encode()
+
+
+def build(context, lengths, crowd_size):
+    project = projects.create(context, access.admin(context), "project", 10**6, external_audio=True)
+    added = [recordings.add(context, project.id, upload("draft.ctm", draft))[0] for draft in drafts(lengths)]
     running.run_pending(context, project.id)
-    crowd = [new_id() for _ in range(crowd_size)]
-    count = write_answers(context, project, added, crowd)
-    held = corrections.review_queue(context, fresh(context, project)).total
-    print(f"{name}: {len(added):,} recordings, {crowd_size:,} workers, {count:,} answers, {held:,} changes held back")
-    return fresh(context, project), added[0], crowd[0]
+    write_answers(context, project, added, [new_id() for _ in range(crowd_size)])
 
 
 def write_answers(context, project, added, crowd):
@@ -76,41 +65,3 @@ def write_answers(context, project, added, crowd):
         if not context.database.is_sqlite:
             # Autovacuum would have done this as the rows came in.
             session.execute(text("ANALYZE"))
-    return len(places)
-
-
-def paths(project, recording, worker_id):
-    return {
-        "projects": "/",
-        "overview": f"/projects/{project.id}",
-        "recordings": f"/projects/{project.id}/recordings",
-        "recordings, searched": f"/projects/{project.id}/recordings?q=talk2",
-        "workers, last page": f"/projects/{project.id}/workers?page=40",
-        "one worker": f"/workers/{worker_id}",
-        "review queue": f"/projects/{project.id}/review",
-        "transcript": f"/recordings/{recording.id}?at=18000",
-    }
-
-
-def main(database_url=None):
-    with tempfile.TemporaryDirectory() as folder:
-        context = Context.open(Path(folder), database_url, durable=False)
-        built = [build(context, name, *size) for name, size in SIZES.items()]
-        rows = {}
-        with servers.earmark(folder, database_url=database_url) as api:
-            for subjects in built:
-                for name, path in paths(*subjects).items():
-                    seconds = median_seconds(lambda p=path: api.get(api.site + p).raise_for_status(), REPEATS)
-                    rows.setdefault(name, []).append(seconds)
-        for project, _, _ in built:
-            for query in (series.forecast, series.progress, series.project_timings):
-                uncached = partial(drawing.svg.__wrapped__, query(context, project), False)
-                rows.setdefault(f"drawing {query.__name__}", []).append(median_seconds(uncached, REPEATS))
-        context.database.close()
-    print(f"{'median ms':26}", *(f"{name:>7}" for name in SIZES))
-    for name, times in rows.items():
-        print(f"{name:26}", *(f"{1000 * seconds:7.0f}" for seconds in times))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
