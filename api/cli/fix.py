@@ -71,7 +71,7 @@ def fix(
 
 def find_draft(audio: Path) -> Path | None:
     """talk.json for talk.mp3, or else one with more suffixes, such as talk.mp3.json or talk.en.vtt."""
-    from dispatcher.services.alone import CORRECTED
+    from dispatcher.services.saving import CORRECTED
 
     beside = [
         path

@@ -9,7 +9,7 @@ from marshmallow import Schema, ValidationError, fields, pre_load, validate, val
 from api import current
 from api.rest.fields import Name, PagingSchema, about, guarded, number, page_schema
 from api.rest.uploads import MAX_UPLOAD_BYTES, ranged, upload, uploader
-from dispatcher.services import listening, media, recordings
+from dispatcher.services import listening, managing, media, recordings
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Listening, Recording, RecordingState
 
@@ -115,14 +115,14 @@ def show(recording_id: str) -> Recording:
 @blueprint.response(200, RecordingSchema)
 def update(settings: dict[str, Any], recording_id: str) -> Recording:
     """Set a priority, check all of it, or withhold ranges"""
-    return recordings.update(current.context(), current.recording(recording_id), **settings)
+    return managing.update(current.context(), current.recording(recording_id), **settings)
 
 
 @blueprint.delete("/recordings/<recording_id>")
 @blueprint.response(204)
 def delete(recording_id: str) -> None:
     """Delete a recording that no worker has been given"""
-    recordings.delete(current.context(), current.recording(recording_id))
+    managing.delete(current.context(), current.recording(recording_id))
 
 
 @blueprint.put("/recordings/<recording_id>/audio")

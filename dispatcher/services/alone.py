@@ -1,11 +1,10 @@
-"""One person correcting their own recording: a private project, and corrected files beside the audio."""
+"""One person correcting their own recording, in a private project that the next run resumes."""
 
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import count
 from pathlib import Path
 
 from dispatcher.adaptation.tools import Tools
@@ -20,14 +19,13 @@ from dispatcher.services import (
     materials,
     projects,
     recordings,
+    saving,
     time_box,
 )
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Project, Recording
 from dispatcher.transcripts.transcript import Transcript
 
-FORMATS = ("txt", "srt", "vtt", "json")
-CORRECTED = "corrected"
 NOTES = "notes.json"
 WRITTEN = "written.sha256"
 
@@ -80,7 +78,8 @@ def begin(
 
     With no draft the audio is transcribed. Materials, if any are given, take the place of the last run's.
     """
-    folder = home / _digest("".join(_file_digest(path) for path in (audio, draft) if path).encode())[:24]
+    digests = "".join(_file_digest(path) for path in (audio, draft) if path)
+    folder = home / hashlib.sha256(digests.encode()).hexdigest()[:24]
     tools = tools or Tools()
     if (folder / NOTES).exists():
         sitting = Sitting(Context.open(folder), folder, audio, draft, _read_notes(folder), resumed=True)
@@ -109,27 +108,9 @@ def remember_port(sitting: Sitting, port: int) -> None:
 
 
 def save(sitting: Sitting) -> list[Path]:
-    """Write the corrected files under the first name at which no file but our own would be replaced."""
-    log = sitting.folder / WRITTEN
-    written = set(log.read_text(encoding="utf-8").splitlines()) if log.exists() else set()
-
-    def replaceable(path: Path) -> bool:
-        if not path.exists():
-            return True
-        is_draft = sitting.draft and path.samefile(sitting.draft)
-        return path.is_file() and not is_draft and _entry(path, path.read_bytes()) in written
-
-    files = exports.of_project(sitting.context, sitting.project.id, FORMATS)
+    files = exports.of_project(sitting.context, sitting.project.id, saving.FORMATS)
     contents = [content().encode() for _, content in files]
-    paths = next(paths for paths in _namings(sitting.audio) if all(map(replaceable, paths)))
-    for path, content in zip(paths, contents, strict=True):
-        if path.exists() and path.read_bytes() == content:
-            continue
-        # Logged first: after a crash in between, the old content and the new are both known to be ours.
-        with log.open("a", encoding="utf-8") as file:
-            file.write(_entry(path, content) + "\n")
-        _write_whole(path, content)
-    return paths
+    return saving.save_beside(sitting.audio, sitting.draft, contents, sitting.folder / WRITTEN)
 
 
 def _start(
@@ -186,20 +167,6 @@ def _set_budget(sitting: Sitting, budget_seconds: float | None) -> None:
             batches.give_back(context, worker, offer.batch.id)
 
 
-def _namings(audio: Path) -> Iterator[list[Path]]:
-    for number in count(1):
-        label = CORRECTED if number == 1 else f"{CORRECTED}-{number}"
-        yield [audio.with_name(f"{audio.stem}.{label}.{format}") for format in FORMATS]
-
-
-def _entry(path: Path, content: bytes) -> str:
-    return f"{_digest(content)}  {path.name!a}"
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 def _file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -210,14 +177,4 @@ def _read_notes(folder: Path) -> Notes:
 
 
 def _write_notes(folder: Path, notes: Notes) -> None:
-    _write_whole(folder / NOTES, json.dumps(asdict(notes)).encode())
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    """A reader, or a crash, finds the old file or the new one and never a part."""
-    partial = path.with_name(f".{path.name}.part")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    saving.write_whole(folder / NOTES, json.dumps(asdict(notes)).encode())

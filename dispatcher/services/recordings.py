@@ -1,4 +1,4 @@
-"""Adding recordings to a project, and the requester's settings for each."""
+"""Adding recordings to a project, and listing them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, Invalid
-from dispatcher.services import drafts, jobs, listening, media, pairing, withholding
+from dispatcher.services import drafts, jobs, listening, managing, media, pairing
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
@@ -23,7 +23,6 @@ from dispatcher.store.tables import (
     ProjectState,
     Recording,
     RecordingState,
-    Segment,
 )
 from dispatcher.transcripts import codec, reading
 from dispatcher.transcripts.transcript import Transcript
@@ -125,45 +124,6 @@ def every(context: Context, project_id: str) -> Iterator[Recording]:
         page = found.next_page
 
 
-def update(
-    context: Context,
-    recording: Recording,
-    priority: float | None = None,
-    check_all: bool | None = None,
-    withheld: Sequence[tuple[float, float]] | None = None,
-) -> Recording:
-    with context.read() as session:
-        # Unpacked now, so that under the lock it is in the cache.
-        if withheld is not None:
-            drafts.load(session, recording.id)
-    with context.locked(recording.project_id) as (session, project):
-        recording = existing(session, Recording, recording.id)
-        if priority is not None:
-            recording.priority = priority
-        if check_all is not None:
-            recording.check_all = check_all
-        if withheld is not None:
-            draft = drafts.load(session, recording.id)
-            withholding.release(session, project, recording, draft)
-            recording.withheld = sorted([start, end] for start, end in withheld)
-            withholding.take(session, project, recording, draft)
-        jobs.outdate_plans(session, project, context.clock())
-    return recording
-
-
-def delete(context: Context, recording: Recording) -> None:
-    """Remove a recording that was added by mistake. One that has been handed out stays, with its answers."""
-    with context.locked(recording.project_id) as (session, project):
-        recording = existing(session, Recording, recording.id)
-        if _is_handed_out(session, recording):
-            raise Conflict(f"{recording.name!r} has been handed to workers; withhold it instead")
-        drafts.retire_slots(session, project, recording)
-        jobs.forget(session, JobKind.IMPORT, recording.id)
-        session.delete(recording)
-        jobs.outdate_plans(session, project, context.clock())
-        media.discard_recording(context, session, recording)
-
-
 def _new(session: Session, project: Project, name: str, words: int, now: float) -> Recording:
     recording = Recording(
         project_id=project.id,
@@ -202,7 +162,7 @@ def _take_draft(
     """In place of the recogniser's, unless somebody has worked on that."""
     by_hand = Change.source.not_in(MACHINES) | Change.approved
     edits = select(Change.id).where(Change.recording_id == recording.id, by_hand)
-    if _is_handed_out(session, recording) or session.scalar(edits.limit(1)):
+    if managing.is_handed_out(session, recording) or session.scalar(edits.limit(1)):
         raise Conflict(f"{recording.name!r} was transcribed here and work on it has begun; add this as a further draft")
     if recording.has_audio and (cause := drafts.misfit(draft, recording.seconds)):
         raise Invalid(f"{recording.audio_name}: {cause}", "draft")
@@ -211,10 +171,6 @@ def _take_draft(
         jobs.outdate_plans(session, project, now)
     drafts.give(session, project, recording, draft, packed)
     recording.name, recording.came_without_draft, recording.failure = draft.name, False, None
-
-
-def _is_handed_out(session: Session, recording: Recording) -> bool:
-    return bool(session.scalar(select(Segment.id).where(Segment.recording_id == recording.id).limit(1)))
 
 
 def _refuse_if_closed(project: Project) -> None:

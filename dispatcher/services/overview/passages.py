@@ -79,7 +79,6 @@ def _page_edges(draft: Transcript, applied: Sequence[Proposal]) -> list[int]:
 
 def _pieces(recording: Recording, draft: Transcript, places: range, applied: Sequence[Proposal]) -> Iterator[Piece]:
     by_slot = {change.first_slot: change for change in applied}
-    withheld = np.array(recording.withheld).reshape(-1, 2)
 
     def piece(first: int, end: int, change: Proposal | None) -> Piece:
         start, stop = (change.start, change.end) if change else (draft.start[first], draft.end[first])
@@ -89,7 +88,7 @@ def _pieces(recording: Recording, draft: Transcript, places: range, applied: Seq
             float(start),
             change.text if change else draft.words[first],
             joined=first < len(draft) and bool(draft.joined[first]),
-            withheld=bool(len(withheld) and ((withheld[:, 0] < stop) & (withheld[:, 1] > start)).any()),
+            withheld=recording.withholds(float(start), float(stop)),
             change=change,
         )
 

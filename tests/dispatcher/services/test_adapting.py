@@ -14,6 +14,7 @@ from dispatcher.services import (
     corrections,
     further_drafts,
     jobs,
+    managing,
     materials,
     plan_store,
     projects,
@@ -59,7 +60,7 @@ class Talk:
 
     def work(self, typing=lambda text: text, standing=Standing.TRUSTED):
         """One worker goes over every word. Gives what they were shown."""
-        recordings.update(self.context, self.recording, check_all=True)
+        managing.update(self.context, self.recording, check_all=True)
         worker, seen = records.set_standing(self.context, joined(self.context, self.project), standing), []
         while self.settle() or isinstance(offer := batches.lease(self.context, worker), batches.Work):
             for shown in offer.segments:
@@ -147,7 +148,7 @@ def test_a_carried_name_keeps_its_possessive(context):
 def test_nothing_is_carried_out_of_a_withheld_range(context):
     talk = Talk(context)
     at = talk.draft.words.index("Barrentson")
-    recordings.update(context, talk.recording, withheld=[(talk.draft.start[at], talk.draft.end[at])])
+    managing.update(context, talk.recording, withheld=[(talk.draft.start[at], talk.draft.end[at])])
     corrections.edit(context, talk.recording, at, at + 1, NAME)
     assert talk.text().count(NAME) == 1
 
@@ -249,14 +250,14 @@ def test_what_was_carried_out_of_a_range_goes_when_that_is_withheld(context):
     at = talk.draft.words.index("Barrentson")
     corrections.edit(context, talk.recording, at, at + 1, NAME)
     assert talk.text() == RIGHT
-    recordings.update(context, talk.recording, withheld=[(talk.draft.start[at], talk.draft.end[at])])
+    managing.update(context, talk.recording, withheld=[(talk.draft.start[at], talk.draft.end[at])])
     assert talk.text().count(NAME) == 1
 
 
 def test_other_drafts_bring_no_withheld_word_to_a_worker(context):
     talk = Talk(context, RIGHT.replace("his brother", "his Jonsmith~"))
     at = talk.draft.words.index("Jonsmith")
-    recordings.update(context, talk.recording, withheld=[(talk.draft.start[at], talk.draft.end[at])])
+    managing.update(context, talk.recording, withheld=[(talk.draft.start[at], talk.draft.end[at])])
     for surname in ("Smith", "Smyth"):
         other = spoken(RIGHT.replace("his brother", f"his cousin Jon {surname}"))
         further_drafts.add_transcript(context, talk.recording, other, surname)

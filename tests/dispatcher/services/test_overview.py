@@ -1,6 +1,6 @@
 import pytest
 
-from dispatcher.services import access, answers, batches, corrections, projects, recordings, records, running
+from dispatcher.services import access, answers, batches, corrections, managing, projects, recordings, records, running
 from dispatcher.services.overview import listings, passages, review, series, totals
 from dispatcher.store.tables import ProjectState
 from tests.cast import ctm, fresh, joined, ready_project, upload, work_batch
@@ -165,7 +165,7 @@ def test_the_pages_of_a_transcript_add_up_to_it(context):
 def test_a_moment_leads_to_its_page_and_withheld_words_are_marked(context):
     recording = only_recording(context, ready_project(context, words=3500))
     draft = corrections.draft_of(context, recording)
-    recording = recordings.update(context, recording, withheld=[(draft.start[2500], draft.end[2502])])
+    recording = managing.update(context, recording, withheld=[(draft.start[2500], draft.end[2502])])
 
     page = passages.page_of(context, recording, at_seconds=draft.start[2500])
 
