@@ -80,8 +80,14 @@ def _forms(scene: Scene, guess: Guess) -> Iterator[int]:
     words, own, language = scene.draft.words, range(guess.first_word, guess.end_word), scene.model.language
     for new in tokens.split(guess.text):
         yield from (at for at in own if endings.are_forms(words[at], new, language))
+        yield from (at for at in own if endings.is_built_on(words[at], new) and _is_lost(words[at], guess))
         if endings.are_forms("".join(words[at] for at in own), new, language):
             yield from own
+
+
+def _is_lost(word: str, guess: Guess) -> bool:
+    """Whether the guess has less than all of it. A hyphen may join two words of a longer term."""
+    return len(spelling.letters(guess.text)) < len(spelling.letters(word)) or " " not in guess.text
 
 
 def _swaps_twins(scene: Scene, guess: Guess) -> bool:
@@ -91,7 +97,7 @@ def _swaps_twins(scene: Scene, guess: Guess) -> bool:
         return [spelling.letters(word) for word in words if LISTED_ZIPF <= scene.zipf(word) < TECHNICAL_BELOW_ZIPF]
 
     # Only capitals tell these from names, which a recogniser spells in any way that it has seen.
-    old = [word for word in scene.draft.words[guess.first_word : guess.end_word] if word.islower()]
+    old = [word for word in scene.draft.words[guess.first_word : guess.end_word] if not spelling.bare(word).istitle()]
     return scene.style.has_capitals and any(
         Postfix.similarity(*pair) >= TWINS_SHARE_LETTERS or Hamming.distance(*pair) == 1
         for pair in product(technical(old), technical(tokens.split(guess.text)))

@@ -31,7 +31,7 @@ class Style:
             return self._inserting(first, text)
         if not any(map(tokens.ends_sentence, old[:-1])):
             return guess._replace(text=self._replacing(first, end, text))
-        if len(new := text.split()) != len(old):
+        if len(new := text.split()) != len(old) or not all(map(spelling.bare, new)):
             return None
         return guess._replace(text=" ".join(self._replacing(at, at + 1, word) for at, word in enumerate(new, first)))
 

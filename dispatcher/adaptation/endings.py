@@ -18,6 +18,17 @@ ENGLISH = [
     {"is", "es"},
 ]
 """Each is the endings that one stem can take."""
+PREFIXES = "anti", "co", "de", "dis", "im", "in", "multi", "non", "post", "pre", "re", "semi", "sub", "un"
+
+
+def is_built_on(written: str, other: str) -> bool:
+    """As "unsaturated" is on "saturated", and "T-lymphocyte" on "lymphocyte"."""
+    key, parts = spelling.letters(other), [spelling.letters(part) for part in spelling.bare(written).split("-")]
+    if len(key) <= SHORTEST_STEM:
+        return False
+    if len(parts) > 1:
+        return any(part == key or are_forms(part, key, "en") for part in parts)
+    return any(parts[0] == prefix + key for prefix in PREFIXES)
 
 
 def are_forms(written: str, other: str, language: str | None) -> bool:

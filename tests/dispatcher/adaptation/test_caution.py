@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dispatcher.adaptation import proposing, terms
 from dispatcher.adaptation.dressing import Style
 from dispatcher.adaptation.guesses import Guess
-from dispatcher.transcripts import changes
+from dispatcher.transcripts import changes, tokens
 from tests.dispatcher.adaptation.test_guessing import scene_of
 from tests.spoken import spoken
 
@@ -27,6 +29,9 @@ def likely(scene):
         ("phosphorylated", "Phosphorylation", "en"),
         ("mid point", "Midpoints", "en"),
         ("Ribosoms", "Ribosomen", "de"),
+        ("unsaturated", "Saturated", "en"),
+        ("T-lymphocyte", "Lymphocyte", "en"),
+        ("tRNA", "rRNA", "en"),
         ("afferent", "Efferent", "en"),
         ("hypotonic", "Hypertonic", "en"),
         ("alkanes", "Alkenes", "en"),
@@ -80,3 +85,17 @@ def test_a_change_keeps_the_marks_and_capitals_of_its_sentence(text, guess, want
 def test_a_draft_in_capitals_does_not_shout_in_its_guesses():
     [ballot] = scene_of("The cat sat on a hat today", others=["THE CAT SAT ON A MAT TODAY"]).ballots
     assert [guess.text for guess in ballot.guesses()] == ["mat"]
+
+
+odd_words = st.lists(
+    st.sampled_from(["a", "Cat.", "sat,", "“The", "end.”", "—", "$5", "Dr.", "猫", "...", "I"]), max_size=5
+)
+
+
+@given(odd_words.filter(bool), odd_words, st.integers(0, 5), st.integers(0, 5))
+def test_dressing_changes_no_word(old, new, first, end):
+    draft = spoken(" ".join(old))
+    guess = Guess(*sorted((min(first, len(old)), min(end, len(old)))), " ".join(new))
+    if dressed := Style(draft).dressed(guess):
+        one, other = ([*old[: g.first_word], *g.text.split(), *old[g.end_word :]] for g in (guess, dressed))
+        assert "".join(tokens.comparable(one)) == "".join(tokens.comparable(other))
