@@ -26,7 +26,7 @@ def list_requesters() -> None:
     """List the requesters."""
     from dispatcher.services import access
 
-    terminal.table(["Name", "Projects"], access.requesters(_store()))
+    terminal.table(["Name", "Projects"], access.requesters(_existing_store()))
 
 
 @click.command()
@@ -38,7 +38,7 @@ def rotate_token(name: str) -> None:
     settings = Settings.from_environment()
     if name == access.ADMIN and settings.admin_token:
         raise click.ClickException("change EARMARK_ADMIN_TOKEN and restart; each start would bring the old token back")
-    click.echo(access.rotate_token(_store(), name))
+    click.echo(access.rotate_token(_existing_store(), name))
 
 
 @click.command()
@@ -47,13 +47,8 @@ def rotate_token(name: str) -> None:
 def backup(folder: Path, no_audio: bool) -> None:
     """Copy the database and the audio to a new folder. Earmark can go on serving."""
     from dispatcher.services import backups
-    from dispatcher.services.context import DATABASE_FILE
 
-    settings = Settings.from_environment()
-    # Otherwise a scheduled backup that lacks the settings would make an empty store, and copy that.
-    if not settings.database_url and not (settings.data / DATABASE_FILE).exists():
-        raise click.ClickException(f"there is no store in {settings.data}; set EARMARK_DATA as for the server")
-    context = _store()
+    context = _existing_store()
     copied = backups.back_up(context, folder, audio=not no_audio)
     click.echo(f"Backed up to {folder}. Projects: {copied.projects}. Files: {copied.files}.")
     if (key := context.outside.key_file) and key.exists():
@@ -74,6 +69,16 @@ def restore(folder: Path) -> None:
     click.echo(f"Restored from {folder}. Projects: {copied.projects}. Files: {copied.files}.")
     if copied.missing:
         click.echo(f"Audio files that are in neither the backup nor the store: {copied.missing}.", err=True)
+
+
+def _existing_store() -> "Context":
+    """Without the server's settings, a command would make an empty store and seem to succeed on that."""
+    from dispatcher.services.context import DATABASE_FILE
+
+    settings = Settings.from_environment()
+    if not settings.database_url and not (settings.data / DATABASE_FILE).exists():
+        raise click.ClickException(f"there is no store in {settings.data}; set EARMARK_DATA as for the server")
+    return _store()
 
 
 def _store() -> "Context":

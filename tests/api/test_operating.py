@@ -136,6 +136,13 @@ def test_a_rotated_token_replaces_the_old_one(owner, context, tmp_path, database
     owner("GET", "/projects", 200)
 
 
+@pytest.mark.parametrize("command", ["rotate-token admin", "list-requesters", "backup copy"])
+def test_a_command_that_lacks_the_servers_settings_does_not_succeed_on_a_new_store(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    done = CliRunner().invoke(main, command.split(), env={"EARMARK_DATA": "wrong", "EARMARK_DATABASE_URL": None})
+    assert (done.exit_code, "there is no store" in done.stderr, list(tmp_path.iterdir())) == (1, True, [])
+
+
 @pytest.mark.parametrize("name", ["RATE_LIMITS", "TRUSTED_PROXY", "METRICS_ADDRESS", "LOG_LEVEL"])
 def test_a_bad_setting_is_refused_by_name(monkeypatch, name):
     monkeypatch.setenv(f"EARMARK_{name}", "maybe")
