@@ -18,6 +18,7 @@ from dispatcher.transcripts import tokens
 
 LONGEST_WORDS = 3
 LEAST_LIKENESS = 70
+HEARINGS_PER_CONFIRMATION, PLACES_PER_CONFIRMATION = 3, 200
 COMMON_NEEDS = 2
 """So many confirmations, before a change from common words to common words is carried."""
 
@@ -70,13 +71,17 @@ def cases(
         by_first[old[0]][len(old)].add(old)
     places = {key: _places(scene, by_first) for key, scene in scenes.items()}
     listened = Counter(old for key, found in places.items() for first, old in found if heard[key][first])
+    everywhere = Counter(old for found in places.values() for _, old in found)
+    promising = {
+        old: [lesson for lesson in own.values() if _is_promising(lesson, listened[old], everywhere[old])]
+        for old, own in lessons.items()
+    }
     for key, scene in scenes.items():
         rows, occurs = {}, Counter(old for _, old in places[key])
-        exact = [(first, old, lesson) for first, old in places[key] for lesson in lessons[old].values()]
+        exact = [(first, old, lesson) for first, old in places[key] for lesson in promising[old]]
         for first, old, lesson in [*_variants(key, scene, lessons), *exact]:
             end, times = first + len(old), lesson.times.total()
-            company = scene.keys[first - 1] in lesson.before, scene.keys[end % len(scene.keys)] in lesson.after
-            if not (lesson.rare or all(company) or 2 * times > listened[old]) or heard[key][first:end].any():
+            if heard[key][first:end].any():
                 continue
             clues = {
                 "the same words": any(lesson is other for other in lessons.get(old, {}).values()),
@@ -84,14 +89,20 @@ def cases(
                 "times confirmed in this recording": math.log1p(lesson.times[key]),
                 "times heard otherwise": math.log1p(max(listened[old] - times, 0)),
                 "times in this recording": math.log1p(occurs[old]) / 2,
-                "same word before": company[0],
-                "same word after": company[1],
+                "same word before": scene.keys[first - 1] in lesson.before,
+                "same word after": scene.keys[end % len(scene.keys)] in lesson.after,
             }
             rows[Guess(first, end, lesson.text)] = lesson.chance, clues
         if rows:
             chances, own = zip(*rows.values(), strict=True)
             case = proposing.Case(proposing.CARRIED, "carried", list(rows), local.of(scene, list(rows)) | table(own))
             yield key, Carried(case, np.array(chances))
+
+
+def _is_promising(lesson: Lesson, listened: int, places: int) -> bool:
+    """That one "the" was Thea is no reason to judge ten thousand others."""
+    times = lesson.times.total()
+    return listened < HEARINGS_PER_CONFIRMATION * times and places <= PLACES_PER_CONFIRMATION * times
 
 
 def _lessons(scenes: Mapping[str, Scene], corrections: Iterable[Correction]) -> dict[Old, dict[str, Lesson]]:
