@@ -74,7 +74,7 @@ def per_hour(shifts):
 
 
 def flat_out(api, pids, seconds=30):
-    together(crowd(Job(api, 170_000, 10**6), EAGER_WORKERS, False), seconds, pids)
+    together(crowd(Job(api, 170_000, 100_000), EAGER_WORKERS, False), seconds, pids)
 
 
 def soak(api, pids, seconds=120):
