@@ -175,7 +175,7 @@ def _tally(states: Iterable[str]) -> str:
 
 
 def _facts(context: "Context", found: "Project") -> dict[str, Any]:
-    from dispatcher.services import corrections, crowd, jobs, recordings
+    from dispatcher.services import crowd, jobs, recordings, reviewing
 
     base = Settings.from_environment().public_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
     own = ("id", "name", "state", "budget_seconds", "spent_seconds", "reserved_seconds", "join_code")
@@ -188,7 +188,7 @@ def _facts(context: "Context", found: "Project") -> dict[str, Any]:
         "pending_jobs": len(jobs.pending_of(context, found.id)),
         "error_rate": found.error_rate,
         "free_errors_removed": found.free_errors_removed,
-        "held_changes": corrections.review_queue(context, found, per_page=1).total,
+        "held_changes": reviewing.review_queue(context, found, per_page=1).total,
         "poor_crowd": found.poor_crowd,
         "workers": crowd.listing(context, found.id, per_page=1).total,
         "recordings": [

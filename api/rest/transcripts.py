@@ -10,7 +10,7 @@ from webargs.fields import DelimitedList
 from api import current
 from api.rest.fields import PagingSchema, Text, about, guarded, page_schema
 from api.rest.uploads import download
-from dispatcher.services import believing, corrections, exports
+from dispatcher.services import believing, corrections, exports, reviewing
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Source
 
@@ -122,4 +122,4 @@ def undo(body: dict[str, bool], recording_id: str, change_id: int) -> correction
 @blueprint.response(200, page_schema("changes", ChangeSchema))
 def review(query: dict[str, Any], project_id: str) -> Page[corrections.Proposal]:
     """List the changes that were held back, most valuable first"""
-    return corrections.review_queue(current.context(), current.project(project_id), **query)
+    return reviewing.review_queue(current.context(), current.project(project_id), **query)

@@ -59,22 +59,23 @@ class Hearing:
     workers: Mapping[str, Worker]
 
 
-def hear(session: Session, which: ColumnElement[bool]) -> Hearing:
-    """`which` is a condition on recordings."""
+def hear(session: Session, which: ColumnElement[bool], *, only_to_weigh: bool = False) -> Hearing:
+    """`which` is a condition on recordings. `only_to_weigh` leaves out what the models learn from an answer."""
     answers: dict[str, list[AnyRow]] = defaultdict(list)
     unclear: dict[str, list[AnyRow]] = defaultdict(list)
     proposed: dict[str, list[AnyRow]] = defaultdict(list)
-    for row in session.execute(
-        select(
-            *(Segment.recording_id, Segment.first_slot, Segment.end_slot, Segment.reason, Segment.reopened),
-            *(Segment.doubt, Answer.id, Answer.segment_id, Answer.worker_id, Answer.slot_errors, Batch.state),
-            *(Answer.unclear, Answer.verdicts, Answer.created_at),
-        )
+    said = (
+        select(Segment.recording_id, Segment.first_slot, Segment.end_slot, Answer.id, Answer.worker_id)
+        .add_columns(Answer.unclear, Answer.verdicts, Answer.created_at)
         .join_from(Segment, Answer)
-        .join(Batch, Segment.batch_id == Batch.id)
         .join(Recording, Segment.recording_id == Recording.id)
         .where(which, ~Answer.replaced)
-    ):
+    )
+    if not only_to_weigh:
+        said = said.join(Batch, Segment.batch_id == Batch.id).add_columns(
+            Segment.reason, Segment.reopened, Segment.doubt, Answer.segment_id, Answer.slot_errors, Batch.state
+        )
+    for row in session.execute(said):
         (unclear if row.unclear else answers)[row.recording_id].append(row)
     for change in session.execute(
         select(*Change.__table__.columns, Answer.worker_id)

@@ -1,6 +1,6 @@
 """A recording's transcript, derived from its draft and changes, and the requester's own edits."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -11,7 +11,6 @@ from dispatcher.planning.pieces import slot_edges
 from dispatcher.services import believing, claims, drafts, jobs
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
-from dispatcher.services.paging import PER_PAGE, Page
 from dispatcher.store.tables import MACHINES, Change, JobKind, Project, Recording, Source
 from dispatcher.transcripts import changes, normalising
 from dispatcher.transcripts.transcript import Transcript
@@ -83,36 +82,19 @@ def proposals(context: Context, recording: Recording) -> list[Proposal]:
     """In reading order."""
     with context.read() as session:
         project, draft = existing(session, Project, recording.project_id), drafts.load(session, recording.id)
-        hearing = believing.hear(session, Recording.id == recording.id)
+        hearing = believing.hear(session, Recording.id == recording.id, only_to_weigh=True)
     weighed = believing.weigh(project, hearing).get(recording.id, [])
-    return sorted(_described(recording, draft, hearing, weighed), key=lambda found: (found.first_slot, found.id))
+    return sorted(
+        described(recording, draft, authors(hearing), weighed), key=lambda found: (found.first_slot, found.id)
+    )
 
 
-def review_queue(
-    context: Context, project: Project, page: int = 1, per_page: int = PER_PAGE, machines: bool = False
-) -> Page[Proposal]:
-    """People's changes that were held back, or else the machines', those likely to remove the most errors first."""
-    with context.read() as session:
-        hearing = believing.hear(session, Recording.project_id == project.id)
-        recordings = {
-            row.id: row for row in session.scalars(select(Recording).where(Recording.project_id == project.id))
-        }
-        held = [
-            item
-            for items in believing.weigh(project, hearing).values()
-            for item in items
-            if item.status == believing.HELD and (item.change.source in MACHINES) == machines
-        ]
-        held.sort(key=lambda item: -item.chance * item.change.errors * recordings[item.change.recording_id].priority)
-        shown = []
-        for item in held[(page - 1) * per_page :][:per_page]:
-            recording = recordings[item.change.recording_id]
-            shown += _described(recording, drafts.load(session, recording.id), hearing, [item])
-    return Page(shown, len(held), page, per_page)
+def authors(hearing: believing.Hearing) -> dict[str, str]:
+    return {key: worker.external_id for key, worker in hearing.workers.items()}
 
 
-def _described(
-    recording: Recording, draft: Transcript, hearing: believing.Hearing, weighed: Sequence[believing.Weighed]
+def described(
+    recording: Recording, draft: Transcript, names: Mapping[str, str], weighed: Sequence[believing.Weighed]
 ) -> list[Proposal]:
     slot_start, slot_end = slot_edges(draft.start, draft.end, recording.seconds)
     return [
@@ -127,7 +109,7 @@ def _described(
             draft_text=draft.text(change.first_slot // 2, change.end_slot // 2),
             text=change.text,
             source=change.source,
-            worker=hearing.workers[change.worker_id].external_id if change.worker_id else None,
+            worker=names.get(change.worker_id),
             name_id=change.name_id,
             status=item.status,
             chance=item.chance if change.errors else None,

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -104,9 +105,11 @@ def is_title(word: str) -> bool:
     return word.lower() in _TITLES
 
 
+@lru_cache(50_000)
 def ends_sentence(word: str) -> bool:
     return word.rstrip(_CLOSERS).endswith(tuple(_SENTENCE_MARKS)) and not is_title(word)
 
 
+@lru_cache(50_000)
 def ends_clause(word: str) -> bool:
     return word.rstrip(_CLOSERS).endswith(tuple(_CLAUSE_MARKS))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from dispatcher.services import corrections, drafts
+from dispatcher.services import drafts, reviewing
 from dispatcher.services.context import Context
 from dispatcher.services.corrections import Proposal
 from dispatcher.services.overview.listings import PER_PAGE
@@ -29,9 +29,9 @@ class Case:
 
 def page_of(context: Context, project: Project, page: int = 1, machines: bool = False) -> Page[Case]:
     """A page past the end, as after deciding all of its changes, is the last page."""
-    queue = corrections.review_queue(context, project, page, PER_PAGE, machines)
+    queue = reviewing.review_queue(context, project, page, PER_PAGE, machines)
     if queue.total and not queue.items:
-        queue = corrections.review_queue(context, project, math.ceil(queue.total / PER_PAGE), PER_PAGE, machines)
+        queue = reviewing.review_queue(context, project, math.ceil(queue.total / PER_PAGE), PER_PAGE, machines)
     shown = {change.recording_id for change in queue.items}
     with context.read() as session:
         audible = set(session.scalars(select(Recording.id).where(Recording.id.in_(shown), Recording.has_audio)))

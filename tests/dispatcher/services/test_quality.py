@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from dispatcher.services import access, answers, batches, corrections, exports, projects, recordings, records
+from dispatcher.services import access, answers, batches, corrections, exports, projects, recordings, records, reviewing
 from dispatcher.simulation.people import HABITS, IDLE, JUNK, PERFECT, Care, Person
 from dispatcher.simulation.reference import Reference
 from dispatcher.simulation.showcase import SAMPLE
@@ -43,7 +43,7 @@ def test_a_lone_careful_worker_comes_to_be_trusted_and_is_asked_nothing_twice(co
     assert records.of(lecture.project(), worker).trusted
     assert records.checks_of(worker) >= 3
     assert lecture.removed() >= lecture.truth.draft_errors - 1
-    assert not corrections.review_queue(context, lecture.project()).total
+    assert not reviewing.review_queue(context, lecture.project()).total
 
 
 @pytest.mark.parametrize("care", [IDLE, JUNK], ids=["idle", "junk"])
@@ -87,10 +87,11 @@ def test_without_quality_checks_every_answer_is_believed_and_nobody_is_tested(co
 def test_the_requester_can_stop_trust_and_reinstate(context):
     lecture = Lecture(context, batch_seconds=30)
     worker = lecture.hire(JUNK)
-    held = corrections.review_queue(context, lecture.project(), per_page=1000).items
+    held = reviewing.review_queue(context, lecture.project(), per_page=1000).items
     assert held
     assert {change.status for change in held} == {"held"}
     assert corrections.set_undone(context, lecture.recording, held[0].id, False).status == "applied"
+    assert reviewing.review_queue(context, lecture.project(), per_page=1000).items == held[1:]
     records.set_standing(context, worker, Standing.REINSTATED)
     lecture.run_jobs()
     offer = batches.lease(lecture.context, worker)
@@ -99,6 +100,7 @@ def test_the_requester_can_stop_trust_and_reinstate(context):
     assert fresh(context, worker).standing == "reinstated"
     records.set_standing(context, worker, Standing.TRUSTED)
     assert lecture.removed() < -10
+    assert reviewing.review_queue(context, lecture.project()).total < len(held) / 2
     records.set_standing(context, worker, Standing.STOPPED)
     assert batches.lease(lecture.context, worker) == batches.Done("stopped")
     assert lecture.removed() >= -5
@@ -107,7 +109,7 @@ def test_the_requester_can_stop_trust_and_reinstate(context):
 def test_an_open_change_goes_to_somebody_else_who_settles_it(context):
     lecture = Lecture(context)
     first = lecture.hire(Care("middling", 0.8, 0.1))
-    queue, alone = corrections.review_queue(context, lecture.project()), lecture.removed()
+    queue, alone = reviewing.review_queue(context, lecture.project()), lecture.removed()
     assert queue.total
     assert batches.lease(lecture.context, first) == batches.Done("finished")
     second = lecture.join(None)
