@@ -1,6 +1,7 @@
 """What tests need from the machine. A test skips without it, and in CI a skip is a failure."""
 
 import os
+import shutil
 import uuid
 
 import numpy as np
@@ -76,9 +77,18 @@ def database_url(request):
     return request.getfixturevalue("postgres_url") if request.param == "postgresql" else None
 
 
+@pytest.fixture(scope="session")
+def migrated_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("migrated")
+    Context.open(folder, durable=False).database.close()
+    return folder
+
+
 @pytest.fixture
-def context(tmp_path, database_url):
+def context(tmp_path, database_url, migrated_folder):
     """An empty store on each database in turn, with a clock that the test moves."""
+    if not database_url:
+        shutil.copytree(migrated_folder, tmp_path / "data")
     context = Context.open(tmp_path / "data", database_url, durable=False)
     context.clock, context.random = Clock(), np.random.default_rng(0)
     yield context

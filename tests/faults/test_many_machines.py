@@ -25,6 +25,8 @@ def site(tmp_path_factory):
 
 @pytest.fixture
 def crowd(site, tmp_path, monkeypatch):
+    # Here and not where they are killed, so that the last test waits for no restart.
+    backends.start(*(server for server in site.servers if server.process.poll() is not None))
     for name, value in site.s3.environment.items():
         monkeypatch.setenv(name, value)
     store = Context.open(tmp_path, site.postgres.url, "s3://earmark")
@@ -68,15 +70,6 @@ def test_every_machine_takes_part_and_none_keeps_a_file(site, crowd):
     assert all(any('/answer",status="200"' in name for name in node.metrics()) for node in site.servers)
     assert all(node.metrics()['earmark_job_latency_seconds_count{kind="plan_worker"}'] for node in site.runners)
     assert [path for node in site.servers + site.runners for path in node.data.rglob("*") if path.is_file()] == []
-
-
-def test_a_server_is_killed(site, crowd):
-    with crowd.working(), down(site.servers[0]):
-        # The proxy has not yet noticed, and logs what it cannot pass on.
-        crowd.join("newcomer")
-        crowd.gets_on()
-    crowd.audit()
-    assert crowd.project["join_code"] not in site.proxy.output()
 
 
 def test_the_runners_are_killed_in_mid_job_and_workers_carry_on_without_any(site, crowd):
@@ -136,22 +129,25 @@ def test_postgresql_crashes_and_comes_back(site, crowd):
     crowd.audit()
 
 
-def test_audio_is_erased_although_its_store_was_down_and_the_server_died(site, crowd):
-    doomed = Crowd(site.api, crowd.store)
-    assert crowd.store.media.names(doomed.project["id"])
+def test_a_server_is_killed_and_then_the_other_while_a_deletion_waits_for_the_audio_store(site, crowd):
+    with crowd.working():
+        site.servers[0].kill()
+        # The proxy has not yet noticed, and logs what it cannot pass on.
+        crowd.join("newcomer")
+        crowd.gets_on()
+    crowd.audit()
+    assert crowd.project["join_code"] not in site.proxy.output()
+
     me = crowd.workers[0]
     segment = crowd.call("POST", "/batches", headers=me).json()["segments"][0]
+    doomed = Crowd(site.api, crowd.store)
+    assert crowd.store.media.names(doomed.project["id"])
     with down(site.s3):
         assert "audio store" in site.api.get(segment["clip_url"], headers=me).json()["message"]
         assert site.api.delete(doomed.path).status_code == 204
-        for server in site.servers:
-            server.kill()
-    try:
-        with crowd.store.read() as session:
-            due = session.scalars(select(Erasure.due_at - crowd.store.clock()).order_by(Erasure.due_at)).all()
-        assert due[0] < 60 < due[1] < STRAGGLER_SECONDS
-        until(lambda: crowd.skip_waiting() or not crowd.store.media.names(doomed.project["id"]), pause=0.5)
-    finally:
-        backends.start(*site.servers)
-    crowd.work_batch(me)
-    crowd.audit()
+        site.servers[1].kill()
+    with crowd.store.read() as session:
+        due = session.scalars(select(Erasure.due_at - crowd.store.clock()).order_by(Erasure.due_at)).all()
+    assert due[0] < 60 < due[1] < STRAGGLER_SECONDS
+    until(lambda: crowd.skip_waiting() or not crowd.store.media.names(doomed.project["id"]), pause=0.5)
+    assert crowd.store.media.names(crowd.project["id"])
