@@ -5,7 +5,7 @@ import secrets
 from contextlib import suppress
 from typing import TypeVar
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -14,6 +14,8 @@ from dispatcher.services.context import Context
 from dispatcher.store.tables import Base, Material, Project, Recording, Requester, Secret, Worker, WorkerToken
 
 ADMIN = "admin"
+# Building a query takes longer than running it, so those of the busiest routes are built once.
+_WORKER_BY_TOKEN = select(Worker).join(WorkerToken).where(WorkerToken.hash == bindparam("hash"))
 
 Row = TypeVar("Row", bound=Base)
 Owned = TypeVar("Owned", Material, Recording, Worker)
@@ -95,7 +97,7 @@ def requester_for_hash(context: Context, token_hash: str) -> Requester:
 
 def worker_for(context: Context, token: str) -> Worker:
     with context.read() as session:
-        worker = session.scalar(select(Worker).join(WorkerToken).where(WorkerToken.hash == hashed(token)))
+        worker = session.scalar(_WORKER_BY_TOKEN, {"hash": hashed(token)})
     if worker is None:
         raise Unauthorized("this needs a worker's token")
     return worker

@@ -1,15 +1,21 @@
 """Taking a worker's answer: it is stored, aligned to the draft and paid in one transaction."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from dispatcher.errors import Conflict
 from dispatcher.services import claims, drafts, extra_time, jobs, milestones, pay, reading_answers, time_box
-from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.shown import own_segment
 from dispatcher.store.tables import Answer, Batch, BatchState, JobKind, Worker
 
 MAX_REVISIONS = 100
+_SO_FAR = (
+    select(Batch, Worker, Answer)
+    .join(Worker, Batch.worker_id == Worker.id)
+    .outerjoin(Answer, Answer.segment_id == bindparam("segment"))
+    .where(Batch.id == bindparam("batch"))
+    .order_by(Answer.id)
+)
 
 
 def submit(
@@ -41,8 +47,8 @@ def submit(
 
     with context.locked(worker.project_id) as (session, project):
         now = context.clock()
-        batch, worker = existing(session, Batch, batch.id), existing(session, Worker, worker.id)
-        earlier = session.scalars(select(Answer).where(Answer.segment_id == segment.id).order_by(Answer.id)).all()
+        rows = session.execute(_SO_FAR, {"batch": batch.id, "segment": segment.id}).all()
+        (batch, worker, _), earlier = rows[0], [answer for _, _, answer in rows if answer]
         repeats = [all(getattr(answer, name) == value for name, value in sent.items()) for answer in earlier]
         if any(repeats[-1:] if batch.state == BatchState.OPEN else repeats):
             return batch

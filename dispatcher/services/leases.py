@@ -1,15 +1,17 @@
 """Opening and closing a batch. The caller holds the project's lock."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from dispatcher.services import claims, extra_time, jobs, milestones, offers, pay, records, time_box
 from dispatcher.store.columns import new_id
 from dispatcher.store.tables import Answer, Batch, BatchState, JobKind, Project, Recording, Segment, Worker
 
+_OPEN_BATCH = select(Batch).where(Batch.worker_id == bindparam("worker"), Batch.state == BatchState.OPEN)
+
 
 def held_by(session: Session, worker: Worker) -> Batch | None:
-    return session.scalar(select(Batch).where(Batch.worker_id == worker.id, Batch.state == BatchState.OPEN))
+    return session.scalar(_OPEN_BATCH, {"worker": worker.id})
 
 
 def begin(session: Session, project: Project, worker: Worker, offer: offers.Offer, now: float) -> Batch:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import NotFound
@@ -14,6 +14,12 @@ from dispatcher.store.tables import Answer, Batch, Recording, Segment, Worker
 from dispatcher.transcripts.transcript import Transcript
 
 MORE_CONTEXT_SECONDS = 10.0
+_OWN_SEGMENT = (
+    select(Segment, Batch, Recording)
+    .join(Batch, Segment.batch_id == Batch.id)
+    .join(Recording, Segment.recording_id == Recording.id)
+    .where(Segment.id == bindparam("segment"), Batch.worker_id == bindparam("worker"))
+)
 
 
 class Suggestion(NamedTuple):
@@ -83,12 +89,7 @@ def shown_segments(session: Session, batch: Batch) -> list[ShownSegment]:
 
 
 def own_segment(session: Session, worker: Worker, segment_id: str) -> tuple[Segment, Batch, Recording]:
-    row = session.execute(
-        select(Segment, Batch, Recording)
-        .join(Batch, Segment.batch_id == Batch.id)
-        .join(Recording, Segment.recording_id == Recording.id)
-        .where(Segment.id == segment_id, Batch.worker_id == worker.id)
-    ).first()
+    row = session.execute(_OWN_SEGMENT, {"segment": segment_id, "worker": worker.id}).first()
     if row is None:
         raise NotFound("no such segment")
     return row[0], row[1], row[2]

@@ -28,11 +28,12 @@ def errors_between(one: str, other: str) -> int:
     errors = 0
     for here, there in _differences(left_keys, right_keys):
         if "".join(left_keys[here]) != "".join(right_keys[there]):
-            # The rules of style are English. As the smaller count is taken, they add no errors elsewhere.
-            errors += min(
-                Levenshtein.distance(left_keys[here], right_keys[there]),
-                Levenshtein.distance(_styleless(" ".join(left[here])), _styleless(" ".join(right[there]))),
-            )
+            count = Levenshtein.distance(left_keys[here], right_keys[there])
+            if any(map(_has_style, [*left[here], *right[there]])):
+                # The rules of style are English. As the smaller count is taken, they add no errors elsewhere.
+                plain = (_styleless(" ".join(words)) for words in (left[here], right[there]))
+                count = min(count, Levenshtein.distance(*plain))
+            errors += count
     return errors
 
 
@@ -67,6 +68,13 @@ def _differences(left: list[str], right: list[str]) -> Iterator[tuple[slice, sli
             run = None
     if run:
         yield run
+
+
+@lru_cache(100_000)
+def _has_style(word: str) -> bool:
+    """Whether the rules could touch it, alone or with its neighbours. Most words need not go through them."""
+    [key] = tokens.comparable([word])
+    return not word.strip(".,?!").isalpha() or key in _english().standardize_numbers.words or _styleless(word) != [key]
 
 
 @lru_cache(20_000)
