@@ -3,7 +3,8 @@
 from flask import Flask, Response
 from werkzeug.routing import BaseConverter
 
-from api import current, failures, intake, monitoring, pages, rest, throttling
+from api import current, failures, intake, monitoring, pages, throttling
+from api.rest import routes
 from dispatcher.services import access
 from dispatcher.services.context import Context
 
@@ -49,7 +50,7 @@ def create_app(
     if rate_limits:
         throttling.register(app, redis_url)
     current.csrf.init_app(app)
-    rest.register(app)
+    routes.register(app)
     failures.register(app)
     pages.register(app)
 

@@ -1,14 +1,13 @@
 """Every failure as a status, a message and, where one is at fault, the field. Pages fail as pages."""
 
 import logging
-from collections.abc import Iterator
-from typing import Any
 
 from flask import Flask, Response, jsonify, make_response, redirect, render_template, request, url_for
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.http import HTTP_STATUS_CODES
 
 from api import monitoring
+from api.rest.fields import by_field
 from dispatcher.errors import Conflict, EarmarkError, Invalid, NotFound, TooLarge, Unauthorized, Unavailable
 from dispatcher.store.outages import is_full_disk, is_outage
 
@@ -25,15 +24,6 @@ def register(app: Flask) -> None:
     app.register_error_handler(RecursionError, lambda _: _respond(400, "the JSON is nested too deeply"))
     app.register_error_handler(Unavailable, _fault)
     app.register_error_handler(Exception, _fault)
-
-
-def by_field(messages: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
-    """marshmallow's nested messages as (field, cause)."""
-    if isinstance(messages, dict):
-        for key, inner in messages.items():
-            yield from by_field(inner, path if key == "_schema" else (*path, str(key)))
-    else:
-        yield ".".join(path) or "body", " ".join(messages)
 
 
 def _refusal(error: EarmarkError) -> Response:

@@ -40,7 +40,7 @@ def create(as_json: bool, **options: Any) -> None:
     """Create a project, and print its id and join link."""
     from marshmallow import ValidationError
 
-    from api.failures import by_field
+    from api.rest.fields import by_field
     from api.rest.projects import NewProjectSchema
     from dispatcher.services import access, projects
 

@@ -1,6 +1,6 @@
 """Fields and schemas that several resources share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from flask_smorest import Blueprint
@@ -76,3 +76,12 @@ def guarded(name: str, caller: Callable[[], object], description: str) -> Bluepr
         caller()
 
     return blueprint
+
+
+def by_field(messages: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    """marshmallow's nested messages as (field, cause)."""
+    if isinstance(messages, dict):
+        for key, inner in messages.items():
+            yield from by_field(inner, path if key == "_schema" else (*path, str(key)))
+    else:
+        yield ".".join(path) or "body", " ".join(messages)

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from api.cli import main
 from dispatcher.simulation.showcase import SAMPLE
+from tests import servers
 from tests.cast import ctm, wav
 from tests.recogniser import MODEL, lecture, needs_whisper
 
@@ -116,3 +117,10 @@ def test_a_database_that_cannot_be_opened_gets_one_line(tmp_path):
     env = {"EARMARK_DATA": str(tmp_path), "EARMARK_DATABASE_URL": f"sqlite:///{tmp_path}/no/such/folder.db"}
     [line] = CliRunner().invoke(main, ["project", "status"], env=env, catch_exceptions=False).stderr.splitlines()
     assert "cannot open the database" in line
+
+
+def test_making_a_project_does_not_load_the_planner(tmp_path):
+    # GPy and numba take seconds to import.
+    command = [sys.executable, "-X", "importtime", servers.EARMARK, "project", "create", "p", "--budget", "1h"]
+    done = subprocess.run(command, env=servers.environment(data=tmp_path), capture_output=True, text=True, check=True)
+    assert {"GPy", "numba", "sqlalchemy"} & set(done.stderr.split()) == {"sqlalchemy"}

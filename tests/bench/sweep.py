@@ -1,6 +1,7 @@
 """Processor time of every page, GET route and command, small and large: python -m tests.bench.sweep [FOLDER]
 
-The projects take minutes to make, and are kept for the next run if a folder is given.
+The projects take minutes to make, and are kept for the next run if a folder is given. They have no audio,
+materials or webhooks, so those routes are listed with a 404 or with no time.
 """
 
 import gc
@@ -35,6 +36,13 @@ COMMANDS = (
     "project export project {out}/export",
     "list-requesters",
     "backup {out}/backup",
+)
+COMMANDS_ON_A_NEW_STORE = (
+    "restore {out}/backup",
+    "add-requester lab",
+    "rotate-token lab",
+    "project create new --budget 10h --external-audio",
+    "project add new {drafts}",
 )
 
 
@@ -79,14 +87,17 @@ def routes(folder):
                 first, status = took(path)
                 again = statistics.median(took(path)[0] for _ in range(1 if first > 1 else REPEATS))
                 yield rule.rule.replace("<name>", name), status, first, again
+        elif "GET" in rule.methods:
+            yield rule.rule, "none"
 
 
 def commands(folder):
     with tempfile.TemporaryDirectory() as out:
-        for command in COMMANDS:
+        for command in COMMANDS + COMMANDS_ON_A_NEW_STORE:
+            env = servers.environment(data=folder if command in COMMANDS else Path(out, "data"))
             words = [word.format(drafts=folder / "drafts", out=out) for word in command.split()]
             before = sum(os.times()[2:4])
-            done = subprocess.run([servers.EARMARK, *words], env=servers.environment(data=folder), capture_output=True)
+            done = subprocess.run([servers.EARMARK, *words], env=env, capture_output=True)
             yield f"earmark {command}", done.returncode, sum(os.times()[2:4]) - before
 
 
@@ -98,7 +109,7 @@ def main(root):
     for measure in (routes, commands):
         for rows in zip(*(measure(Path(root, size)) for size in SIZES), strict=True):
             times = ("".join(f"{1000 * seconds:7.0f}" for seconds in row[2:]).ljust(15) for row in rows)
-            print(f"{rows[0][0]:60} {rows[-1][1]:6}", *times, flush=True)
+            print(f"{rows[0][0]:60} {rows[-1][1]:>6}", *times, flush=True)
 
 
 if __name__ == "__main__":

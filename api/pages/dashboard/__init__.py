@@ -14,7 +14,7 @@ from api.pages.dashboard import (
     webhooks,
     workers,
 )
-from api.rest import PREFIX
+from api.rest.routes import PREFIX
 
 blueprint = Blueprint(
     "dashboard", __name__, template_folder="templates", static_folder="static", static_url_path="/static/dashboard"

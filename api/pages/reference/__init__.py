@@ -7,7 +7,8 @@ from typing import Any
 from flask import Blueprint, current_app, render_template
 from markupsafe import Markup, escape
 
-from api.rest import DOCUMENT, PREFIX, describing
+from api.rest import describing
+from api.rest.routes import DOCUMENT, PREFIX
 
 blueprint = Blueprint(
     "reference", __name__, template_folder="templates", static_folder="static", static_url_path="/static/reference"
