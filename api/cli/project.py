@@ -1,15 +1,13 @@
 """The first requester's work from a shell, straight on the store. A server may be running or not."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from api.cli import files, terminal
-from api.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
+from api.cli import files, showing, terminal
+from api.settings import Settings
 
 if TYPE_CHECKING:
     from dispatcher.services.context import Context
@@ -51,7 +49,7 @@ def create(as_json: bool, **options: Any) -> None:
     except ValidationError as error:
         raise click.ClickException(" ".join(f"{field}: {cause}" for field, cause in by_field(error.messages))) from None
     context = Settings.from_environment().open()
-    _show(context, projects.create(context, access.admin(context), **settings), as_json)
+    showing.show(context, projects.create(context, access.admin(context), **settings), as_json)
 
 
 @project.command()
@@ -82,10 +80,10 @@ def add(reference: str, paths: tuple[Path, ...], materials: tuple[Path, ...], fu
         raise click.ClickException(f"found no further drafts ({', '.join(files.DRAFT_SUFFIXES)})")
     added = adding.add(context, found.id, drafts, audio, files.find_materials(materials), others)
     if paths:
-        click.echo(f"Recordings added: {_tally(row.state for row in added.recordings)}")
+        click.echo(f"Recordings added: {showing.tally(row.state for row in added.recordings)}")
     if materials:
         served = ("for one recording" if row.recording_id else "for every recording" for row in added.materials)
-        click.echo(f"Materials added: {_tally(served)}")
+        click.echo(f"Materials added: {showing.tally(served)}")
     if further:
         click.echo(f"Further drafts added: {len(added.further)}")
     for draft in added.further:
@@ -105,12 +103,12 @@ def status(reference: str | None, as_json: bool) -> None:
     from dispatcher.services import access, projects
 
     if reference:
-        _show(*_open(reference), as_json)
+        showing.show(*_open(reference), as_json)
         return
     context = Settings.from_environment().open()
     every = projects.listing(context, access.admin(context), per_page=10**9).items
     if as_json:
-        click.echo(json.dumps({"projects": [_facts(context, found) for found in every]}))
+        click.echo(json.dumps({"projects": [showing.facts_of(context, found) for found in every]}))
     else:
         rows = (
             (p.id, p.name, p.state, terminal.clock(p.spent_seconds), terminal.clock(p.budget_seconds)) for p in every
@@ -168,53 +166,3 @@ def _open(reference: str) -> tuple["Context", "Project"]:
 
     context = Settings.from_environment().open()
     return context, projects.find(context, access.admin(context), reference)
-
-
-def _tally(states: Iterable[str]) -> str:
-    return ", ".join(f"{count} {state.replace('_', ' ')}" for state, count in Counter(states).items()) or "none"
-
-
-def _facts(context: "Context", found: "Project") -> dict[str, Any]:
-    from dispatcher.services import crowd, jobs, recordings, reviewing
-
-    base = Settings.from_environment().public_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
-    own = ("id", "name", "state", "budget_seconds", "spent_seconds", "reserved_seconds", "join_code")
-    return {name: getattr(found, name) for name in own} | {
-        "join_url": f"{base}/join/{found.join_code}",
-        "currency": found.currency,
-        "budget_amount": None if found.budget_amount is None else str(found.budget_amount),
-        "spent_amount": str(found.spent_amount),
-        "outcome": found.outcome,
-        "pending_jobs": len(jobs.pending_of(context, found.id)),
-        "error_rate": found.error_rate,
-        "free_errors_removed": found.free_errors_removed,
-        "held_changes": reviewing.review_queue(context, found, per_page=1).total,
-        "poor_crowd": found.poor_crowd,
-        "workers": crowd.listing(context, found.id, per_page=1).total,
-        "recordings": [
-            {"id": row.id, "name": row.name, "state": row.state, "failure": row.failure}
-            for row in recordings.every(context, found.id)
-        ],
-    }
-
-
-def _show(context: "Context", found: "Project", as_json: bool) -> None:
-    facts = _facts(context, found)
-    if as_json:
-        click.echo(json.dumps(facts))
-        return
-    times = (terminal.clock(facts[f"{name}_seconds"]) for name in ("budget", "spent", "reserved"))
-    lines = [
-        ("name", f"{found.name} ({found.state})"),
-        ("join link", facts["join_url"]),
-        ("budget", "{}, with {} spent and {} reserved".format(*times)),
-        ("cost", f"{found.spent_amount} of {found.most_cost} {found.currency}, fees included"),
-        ("recordings", _tally(row["state"] for row in facts["recordings"])),
-        *(("failed", row["failure"]) for row in facts["recordings"] if row["failure"]),
-        ("workers", f"{facts['workers']}{', most of them of little help so far' * found.poor_crowd}"),
-        ("error rate", "not known" if found.error_rate is None else f"{found.error_rate:.1%}, estimated"),
-        ("for free", f"{found.free_errors_removed:.0f} errors removed by machine changes, estimated"),
-        ("held back", f"{facts['held_changes']} changes, which the dashboard lets you review"),
-        ("pending jobs", facts["pending_jobs"]),
-    ]
-    terminal.table(("id", found.id), lines, left=(0, 1))
