@@ -1,11 +1,13 @@
 """Which of a recording's changes stand. Always derived from the answers and the records as they are now."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict, namedtuple
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 from scipy.special import expit
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session
 
 from dispatcher.quality import kinds, weighing
@@ -75,20 +77,32 @@ def hear(session: Session, which: ColumnElement[bool], *, only_to_weigh: bool = 
         said = said.join(Batch, Segment.batch_id == Batch.id).add_columns(
             Segment.reason, Segment.reopened, Segment.doubt, Answer.segment_id, Answer.slot_errors, Batch.state
         )
-    for row in session.execute(said):
+    for row in _rows(session, said):
         (unclear if row.unclear else answers)[row.recording_id].append(row)
-    for change in session.execute(
+    for change in _rows(
+        session,
         select(*Change.__table__.columns, Answer.worker_id)
         .join(Recording, Change.recording_id == Recording.id)
         .outerjoin(Answer, Change.answer_id == Answer.id)
         .where(which, Answer.replaced.is_not(True))
-        .order_by(Change.id)
+        .order_by(Change.id),
     ):
         proposed[change.recording_id].append(change)
     # Asked last, so that it has everybody who is named above.
     heard_by = select(Answer.worker_id).join(Segment).join(Recording).where(which)
     workers = {worker.id: worker for worker in session.scalars(select(Worker).where(Worker.id.in_(heard_by)))}
     return Hearing(answers, unclear, proposed, workers)
+
+
+def _rows(session: Session, query: Select[Any]) -> Iterator[AnyRow]:
+    """As named tuples, whose fields are read several times faster than those of SQLAlchemy's rows."""
+    result = session.execute(query)
+    return map(_tuple_of(tuple(result.keys()))._make, result.all())
+
+
+@cache
+def _tuple_of(fields: tuple[str, ...]) -> Any:
+    return namedtuple("Row", fields)
 
 
 def weigh(

@@ -7,7 +7,6 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Indel
-from sqlalchemy import Row
 
 from dispatcher.adaptation import endings, spelling
 from dispatcher.quality import weighing
@@ -17,7 +16,8 @@ from dispatcher.transcripts import normalising, tokens
 BUCKET_SLOTS = 64
 SAME_BY_EAR = 0.85
 
-AnyRow = Row[*tuple[Any, ...]]
+AnyRow = Any
+"""An answer or a change, with the columns that `believing.hear` reads."""
 
 
 class Way(Enum):
