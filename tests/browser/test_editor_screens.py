@@ -110,11 +110,14 @@ def test_a_worker_waits_for_what_another_holds_and_then_finishes(api, page):
 
 def test_a_spent_budget_is_told_apart_and_shows_the_earnings(api, page):
     page.clock.install()
-    editor, _ = at_work(api, page, budget_seconds=70, hourly_rate="36.00")
+    editor, project = at_work(api, page, budget_seconds=70, hourly_rate="36.00")
     editor.keep_busy(70)
     editor.press("Enter")
     editor.sees("The budget is spent")
-    expect(page.locator("#budget_spent")).to_contain_text("You have earned 0.70 USD")
+    # The batch leaves room for however long the instructions were on the screen.
+    [row] = api.get(f"/projects/{project['id']}/payments").json()
+    assert 0.5 < float(row["amount"]) <= 0.7
+    expect(page.locator("#budget_spent")).to_contain_text(f"You have earned {row['amount']} USD")
 
 
 def test_a_paused_project_resumes_by_itself_and_a_closed_one_ends(api, page):

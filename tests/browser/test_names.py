@@ -53,6 +53,7 @@ def test_names_are_heard_previewed_replaced_and_undone_by_keyboard(page, api):  
     assert_accessible(page)
     with saying(page, "Undone"):
         press(page, "Undo: Zelenka")
+    settled(api, project["id"])
     assert transcript(api, recording) == text
 
 
