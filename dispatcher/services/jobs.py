@@ -13,7 +13,7 @@ OVERDUE_SECONDS = 10
 ACTIVE_WORKER_SECONDS = 900
 NEW_ANSWERS_SHARE = 0.03
 SLOTS_PER_NEW_ANSWER = 20_000
-ANSWERS_PER_WORKER, SLOTS_PER_CROWD_ANSWER = 30, 1000
+ANSWERS_PER_WORKER, SLOTS_PER_WORKER_ANSWER, SLOTS_PER_CROWD_ANSWER = 30, 4000, 1000
 
 
 def ask(session: Session, project: Project, kind: JobKind, keys: Iterable[str], now: float) -> None:
@@ -73,7 +73,8 @@ def answers_per_fit(project: Project) -> int:
     if project.outcome:
         return 1
     others_at_work = max(project.leased_ms / 1000 / (project.batch_seconds + GRACE_SECONDS) - 1, 0)
-    by_crowd = min(ANSWERS_PER_WORKER * others_at_work, project.slots / SLOTS_PER_CROWD_ANSWER)
+    for_each = max(ANSWERS_PER_WORKER, project.slots / SLOTS_PER_WORKER_ANSWER)
+    by_crowd = min(for_each * others_at_work, project.slots / SLOTS_PER_CROWD_ANSWER)
     return int(max(1, NEW_ANSWERS_SHARE * project.answers, project.slots / SLOTS_PER_NEW_ANSWER, by_crowd))
 
 

@@ -52,9 +52,12 @@ class Database:
         else:
             raise Invalid(f"the database must be SQLite or PostgreSQL, not {parsed.get_backend_name()}")
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)
+        # Each statement sees the latest commit either way, and this spares PostgreSQL a BEGIN and a ROLLBACK.
+        reading = self.engine if self.is_sqlite else self.engine.execution_options(isolation_level="AUTOCOMMIT")
+        self._readers = sessionmaker(reading, expire_on_commit=False)
 
     def read(self) -> Session:
-        return self._sessions()
+        return self._readers()
 
     @contextmanager
     def write(self) -> Iterator[Session]:

@@ -19,6 +19,7 @@ from tests.bench.working import Job, Shift
 from tests.servers import children_of
 
 EAGER_WORKERS, PACED_WORKERS, ARRIVAL_SECONDS = 8, 500, 60
+RUNNER_QUEUES = ("plans", "outside"), ("models", "slow")
 
 
 @contextmanager
@@ -29,7 +30,7 @@ def running(set_up):
             with servers.earmark(folder, rate_limits="off") as api:
                 yield api, [api.process.pid]
         else:
-            with topology.many_machines(Path(folder), rate_limits="off") as site:
+            with topology.many_machines(Path(folder), runner_queues=RUNNER_QUEUES, rate_limits="off") as site:
                 yield site.api, [node.process.pid for node in (*site.servers, *site.runners)]
 
 
