@@ -50,3 +50,7 @@ on("submit", "#budget", (form) => {
   };
   attempt(form, change, "Budget saved.");
 });
+
+// Somebody may have typed before this script arrived.
+const typed = document.getElementById("budget");
+if (typed?.elements.amount.value) showQuote(typed);
