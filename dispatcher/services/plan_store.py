@@ -44,8 +44,11 @@ def _size(arrays: Arrays) -> int:
     return 1000 + sum(array.nbytes for array in arrays.values())
 
 
+# With a condition, threads that miss together wait for one reading.
 @cached(
-    LRUCache(CACHED_BYTES, getsizeof=_size), key=lambda _, plan: (plan.owner_id, plan.version), lock=threading.Lock()
+    LRUCache(CACHED_BYTES, getsizeof=_size),
+    key=lambda _, plan: (plan.owner_id, plan.version),
+    condition=threading.Condition(),
 )
 def arrays_of(session: Session, plan: Plan) -> Arrays:
     stored = session.execute(select(Plan.arrays).where(Plan.owner_id == plan.owner_id)).scalar_one()

@@ -3,6 +3,7 @@
 python -m tests.bench.load {flat-out,paced,soak} {one,many} [SECONDS]
 """
 
+import gc
 import sys
 import tempfile
 import time
@@ -54,6 +55,7 @@ def together(shifts, seconds, pids, arrival_seconds=0):
         shifts[number].work(lambda _: time.monotonic() < began + seconds)
 
     with ThreadPoolExecutor(len(shifts)) as pool:
+        gc.freeze()
         results = pool.map(work, range(len(shifts)))
         for tenth in range(1, 11):
             time.sleep(max(0, began + tenth * seconds / 10 - time.monotonic()))
@@ -63,9 +65,11 @@ def together(shifts, seconds, pids, arrival_seconds=0):
     print(
         f"{answers:,} answers, {answers / (time.monotonic() - began):.0f} a second, {1000 * busy / answers:.1f} ms each"
     )
-    for name in ("batch", "answer", "clip"):
+    for name in ("batch", "answer", "clip", "reconnected"):
         if took := [1000 * seconds for shift in shifts for seconds in shift.line.seconds[name]]:
-            print(f"  {name}: p50 {np.median(took):.0f} ms, p99 {np.quantile(took, 0.99):.0f} ms, most {max(took):.0f}")
+            print(
+                f"  {len(took):,} {name}: p50 {np.median(took):.0f} ms, p99 {np.quantile(took, 0.99):.0f} ms, most {max(took):.0f}"
+            )
     print("  plans behind by 0, 1, 2 ... batches:", np.bincount([n for s in shifts for n in s.batches_behind]).tolist())
     print("  megabytes at each tenth of the run:", sizes, flush=True)
 

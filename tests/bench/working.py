@@ -25,8 +25,16 @@ class Line:
     def call(self, name, method, path, body=None, token=None):
         headers = servers.bearer(token or self.token) | {"Content-Type": "application/json"}
         began = time.perf_counter()
-        self.connection.request(method, f"/api/v1{path}", body and json.dumps(body).encode(), headers)
-        reply = self.connection.getresponse()
+        request = method, f"/api/v1{path}", body and json.dumps(body).encode(), headers
+        try:
+            self.connection.request(*request)
+            reply = self.connection.getresponse()
+        except ConnectionError:
+            # The server closes a connection that stands idle, and a browser would open another.
+            self.connection.close()
+            self.connection.request(*request)
+            reply = self.connection.getresponse()
+            self.seconds["reconnected"].append(time.perf_counter() - began)
         content = reply.read()
         self.seconds[name].append(time.perf_counter() - began)
         assert reply.status == 200, content
