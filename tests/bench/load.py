@@ -67,9 +67,7 @@ def together(shifts, seconds, pids, arrival_seconds=0):
     )
     for name in ("batch", "answer", "clip", "reconnected"):
         if took := [1000 * seconds for shift in shifts for seconds in shift.line.seconds[name]]:
-            print(
-                f"  {len(took):,} {name}: p50 {np.median(took):.0f} ms, p99 {np.quantile(took, 0.99):.0f} ms, most {max(took):.0f}"
-            )
+            print(f"  {len(took):,} {name}: p50, p99 and most", np.quantile(took, (0.5, 0.99, 1)).round(), "ms")
     print("  plans behind by 0, 1, 2 ... batches:", np.bincount([n for s in shifts for n in s.batches_behind]).tolist())
     print("  megabytes at each tenth of the run:", sizes, flush=True)
 
