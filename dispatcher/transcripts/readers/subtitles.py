@@ -16,7 +16,8 @@ from dispatcher.transcripts.transcript import Cue
 _STAMP = r"(?:\d{1,4}:\d\d?(?::\d\d?)?(?:[.,:]\d{1,9})?|\d{1,7}\.\d{3})"
 _TIMING = re.compile(rf"({_STAMP}) *-- ?> *({_STAMP})(?: +(.*))?$", re.MULTILINE)
 # A cue's identifier is the line between a blank one and its times, or a number just before them.
-_HEAD = re.compile(rf"^(?:(?<=\n\n)(?!.*-- ?>).+\n|\d+\n+)?{_TIMING.pattern}", re.MULTILINE)
+# A number that ends one cue's text, with a blank line after it, is speech.
+_HEAD = re.compile(rf"^(?:(?<=\n\n)(?!.*-- ?>).+\n|\d+\n|(?:\A|(?<=\n\n))\d+\n+)?{_TIMING.pattern}", re.MULTILINE)
 _LIKE_TIMING = re.compile(
     r"^(?:\S{0,9}?\d:\d\S{0,20} *-- ?>|\S++ --> \d+:\d|[\d:]++[.,]\d{3} *[-–—]+>).*", re.MULTILINE
 )

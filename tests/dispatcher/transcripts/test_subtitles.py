@@ -234,3 +234,8 @@ def test_ffmpeg_reads_the_kept_cues_of_a_file_that_had_styles():
         check=True,
     )
     assert read_one(done.stdout).words == ["Fish", "chips"]
+
+
+def test_a_cue_that_ends_in_a_number_keeps_it_where_cues_have_no_identifiers():
+    cues = "00:00.000 --> 00:01.000\n1984\n\n00:05.000 --> 00:06.000\nthen\n1985\n\n00:07.000 --> 00:08.000\nend\n"
+    assert read_one(f"WEBVTT\n\n{cues}").words == ["1984", "then", "1985", "end"]
