@@ -11,7 +11,17 @@ from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, Invalid, NotFound, Unauthorized
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Base, Material, Project, Recording, Requester, Secret, Worker, WorkerToken
+from dispatcher.store.tables import (
+    Base,
+    Material,
+    Project,
+    ProjectState,
+    Recording,
+    Requester,
+    Secret,
+    Worker,
+    WorkerToken,
+)
 
 ADMIN = "admin"
 # Building a query takes longer than running it, so those of the busiest routes are built once.
@@ -129,6 +139,11 @@ def existing(session: Session, table: type[Row], row_id: str) -> Row:
     if row is None:
         raise NotFound(f"no such {table.__name__.lower()}")
     return row
+
+
+def refuse_if_closed(project: Project) -> None:
+    if project.state == ProjectState.CLOSED:
+        raise Conflict("the project is closed")
 
 
 def _own(context: Context, requester: Requester, table: type[Owned], row_id: str) -> Owned:

@@ -3,12 +3,12 @@
 from sqlalchemy import select
 
 from dispatcher.adaptation.voting import SAME_DRAFT, Ballot
-from dispatcher.errors import Conflict, Invalid, NotFound, TooLarge
+from dispatcher.errors import Invalid, NotFound, TooLarge
 from dispatcher.services import drafts, jobs, pairing
-from dispatcher.services.access import existing
+from dispatcher.services.access import existing, refuse_if_closed
 from dispatcher.services.context import Context
 from dispatcher.services.recordings import Upload
-from dispatcher.store.tables import FurtherDraft, ProjectState, Recording
+from dispatcher.store.tables import FurtherDraft, Recording
 from dispatcher.transcripts import codec, reading
 from dispatcher.transcripts.transcript import Transcript
 
@@ -51,8 +51,7 @@ def add_transcript(context: Context, recording: Recording, other: Transcript, na
         created_at=context.clock(),
     )
     with context.locked(recording.project_id) as (session, project):
-        if project.state == ProjectState.CLOSED:
-            raise Conflict("the project is closed")
+        refuse_if_closed(project)
         existing(session, Recording, recording.id)
         earlier = select(FurtherDraft).where(FurtherDraft.recording_id == recording.id)
         if same := session.scalar(earlier.where(FurtherDraft.packed == added.packed)):

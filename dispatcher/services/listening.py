@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 from dispatcher.adaptation.recogniser import scoring
 from dispatcher.errors import Conflict
 from dispatcher.services import drafts, events, jobs
-from dispatcher.services.access import existing
+from dispatcher.services.access import existing, refuse_if_closed
 from dispatcher.services.context import Context
 from dispatcher.store.tables import (
     JobKind,
@@ -15,7 +15,6 @@ from dispatcher.store.tables import (
     Material,
     MaterialState,
     Project,
-    ProjectState,
     Recording,
     RecordingState,
 )
@@ -79,8 +78,7 @@ def try_again(context: Context, recording: Recording) -> Recording:
         raise Conflict(cause)
     with context.locked(recording.project_id) as (session, project):
         recording = existing(session, Recording, recording.id)
-        if project.state == ProjectState.CLOSED:
-            raise Conflict("the project is closed")
+        refuse_if_closed(project)
         if not recording.has_audio:
             raise Conflict(f"{recording.name!r} has no audio to listen to")
         if not recording.listening and recording.state != RecordingState.IMPORTING:

@@ -9,13 +9,13 @@ from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session, undefer
 
 from dispatcher.adaptation.materials import ocr, reading
-from dispatcher.errors import Conflict, Invalid, TooLarge
+from dispatcher.errors import Invalid, TooLarge
 from dispatcher.services import jobs, listening
-from dispatcher.services.access import existing
+from dispatcher.services.access import existing, refuse_if_closed
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
 from dispatcher.services.recordings import Upload
-from dispatcher.store.tables import JobKind, Material, MaterialState, Project, ProjectState, Recording
+from dispatcher.store.tables import JobKind, Material, MaterialState, Project, Recording
 from dispatcher.transcripts import tokens
 
 MAX_PROJECT_WORDS = 5_000_000
@@ -46,8 +46,7 @@ def add(context: Context, project_id: str, file: Upload, recording_id: str | Non
     )
     _extend(material, lines, scans, failure)
     with context.locked(project_id) as (session, project):
-        if project.state == ProjectState.CLOSED:
-            raise Conflict("the project is closed")
+        refuse_if_closed(project)
         if recording_id:
             existing(session, Recording, recording_id)
         same = select(Material).filter_by(project_id=project_id, recording_id=recording_id, digest=material.digest)

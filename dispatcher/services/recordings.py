@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, Invalid
 from dispatcher.services import drafts, jobs, listening, managing, media, pairing
-from dispatcher.services.access import existing
+from dispatcher.services.access import existing, refuse_if_closed
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
 from dispatcher.store.tables import (
@@ -20,7 +20,6 @@ from dispatcher.store.tables import (
     Draft,
     JobKind,
     Project,
-    ProjectState,
     Recording,
     RecordingState,
 )
@@ -63,7 +62,7 @@ def add_transcripts(
     packed = [codec.pack(transcript) for transcript in transcripts]
     saving = media.stored_upload(context, project_id, audio.stream) if audio else nullcontext()
     with saving as upload, context.locked(project_id) as (session, project):
-        _refuse_if_closed(project)
+        refuse_if_closed(project)
         awaiting = {} if audio else pairing.awaiting(session, project_id, names, None if named else draft_name)
         used = select(Recording.name).where(Recording.project_id == project_id, Recording.name.in_(names))
         if taken := [name for name in session.scalars(used) if name not in awaiting or awaiting[name].name != name]:
@@ -145,7 +144,7 @@ def _attach(
 ) -> Recording:
     with media.stored_upload(context, project_id, audio.stream) as upload:  # noqa: SIM117
         with context.locked(project_id) as (session, project):
-            _refuse_if_closed(project)
+            refuse_if_closed(project)
             recording = which(session, project)
             if recording.has_audio or recording.upload:
                 raise Conflict(f"{recording.name!r} already has audio", "audio")
@@ -171,8 +170,3 @@ def _take_draft(
         jobs.outdate_plans(session, project, now)
     drafts.give(session, project, recording, draft, packed)
     recording.name, recording.came_without_draft, recording.failure = draft.name, False, None
-
-
-def _refuse_if_closed(project: Project) -> None:
-    if project.state == ProjectState.CLOSED:
-        raise Conflict("the project is closed")
