@@ -80,9 +80,7 @@ def answers_per_fit(project: Project) -> int:
 
 def learn_if_due(session: Session, project: Project, now: float) -> None:
     """Fit the project's models again, if there are enough new answers."""
-    if project.answers > project.learned_at and (
-        not project.learned_at or project.answers >= project.learned_at + answers_per_fit(project)
-    ):
+    if project.answers - project.learned_at >= (answers_per_fit(project) if project.learned_at else 1):
         project.learned_at = project.answers
         replan_project(session, project, now)
 
