@@ -67,7 +67,7 @@ def adapt(context: Context, project_id: str, _version: int) -> None:
         seen = existing(session, Project, project_id)
         recordings = learning.ready(session, seen)
         by_recording, stale = sources.survey(session, seen, recordings)
-        hearing = believing.hear(session, Recording.project_id == project_id)
+        hearing = believing.hear(session, Recording.project_id == project_id, only_to_weigh=True)
     known = Knowledge(context, seen, recordings, by_recording, hearing)
     deadline = time.monotonic() + TURN_SECONDS
     for number, recording in enumerate(r for r in recordings if r.id in stale):
