@@ -20,6 +20,8 @@ BLOCK_BYTES = 1 << 20
 PART_BYTES = 8 << 20
 PARTIAL = ".partial"
 ABANDONED_SECONDS = 86_400
+# Other processes write here too, so no listing stays true. A shared client would keep an earlier store's endpoint.
+UNCACHED = {"use_listings_cache": False, "skip_instance_cache": True}
 # By default a store that is down holds a request's thread for minutes.
 OPTIONS = {"s3": {"config_kwargs": {"connect_timeout": 2, "read_timeout": 30, "retries": {"total_max_attempts": 1}}}}
 
@@ -30,8 +32,7 @@ class Files:
     def __init__(self, url: str, scratch: Path) -> None:
         protocol, _ = fsspec.core.split_protocol(url)
         try:
-            # Other processes write here too, so no listing stays true.
-            self._fs, self._root = fsspec.url_to_fs(url, use_listings_cache=False, **OPTIONS.get(protocol, {}))
+            self._fs, self._root = fsspec.url_to_fs(url, **UNCACHED, **OPTIONS.get(protocol, {}))
         except (ImportError, ValueError) as error:
             hint = "in Earmark's folder, run pip install '.[s3]'" if protocol == "s3" else str(error)
             raise Invalid(f"cannot keep audio at a {protocol}:// URL: {hint}") from None
