@@ -53,11 +53,6 @@ def store_decoded(context: Context, recording: Recording, wav: Path) -> None:
         context.media.put(_decoded(recording), file)
 
 
-def local_decoded(context: Context, recording: Recording) -> AbstractContextManager[Path]:
-    """A recording's 16 kHz mono WAV as a file on this machine, to be read within the block."""
-    return context.media.local(_playable(recording))
-
-
 def open_decoded(context: Context, recording: Recording) -> IO[bytes]:
     with _present():
         return context.media.open(_playable(recording))

@@ -1,5 +1,6 @@
 """Files at an fsspec URL: a folder on this machine, or a bucket that many machines share."""
 
+import io
 import os
 import shutil
 import time
@@ -14,6 +15,7 @@ from fsspec.implementations.local import LocalFileSystem
 
 from dispatcher.errors import EarmarkError, Invalid, Unavailable
 from dispatcher.store.columns import new_id
+from dispatcher.store.masking import MASK, Unmasked, masked
 from dispatcher.store.outages import is_full_disk
 
 BLOCK_BYTES = 1 << 20
@@ -49,6 +51,7 @@ class Files:
             self._has_root = True
             file = self._fs.open(self._path(name), "wb", block_size=PART_BYTES)
             try:
+                file.write(masked(content.read(len(MASK))))
                 shutil.copyfileobj(content, file, BLOCK_BYTES)
                 file.close()
             except BaseException:
@@ -60,11 +63,14 @@ class Files:
 
     def read(self, name: str, start: int, end: int) -> bytes:
         with _reaching():
+            if start < min(end, len(MASK)):
+                with self.open(name) as file:
+                    return file.read(end)[start:]
             return self._fs.cat_file(self._path(name), start=start, end=end) if start < end else b""
 
     def open(self, name: str) -> IO[bytes]:
         with _reaching():
-            return self._fs.open(self._path(name), "rb", block_size=BLOCK_BYTES)
+            return io.BufferedReader(Unmasked(self._fs.open(self._path(name), "rb", block_size=BLOCK_BYTES)))
 
     @contextmanager
     def local(self, name: str) -> Iterator[Path]:
@@ -73,8 +79,8 @@ class Files:
             yield Path(self._path(name))
             return
         with self.scratch() as folder:
-            with _reaching():
-                self._fs.get_file(self._path(name), str(copy := folder / "copy"))
+            with _reaching(), self.open(name) as stored, (copy := folder / "copy").open("wb") as file:
+                shutil.copyfileobj(stored, file, PART_BYTES)
             yield copy
 
     def names(self, folder: str = "") -> list[str]:

@@ -1,5 +1,6 @@
 import io
 
+import fsspec
 import pytest
 
 from dispatcher.errors import Invalid
@@ -54,3 +55,15 @@ def test_a_write_that_breaks_off_leaves_the_old_file(files, size):
 def test_an_unknown_kind_of_url_is_refused(tmp_path):
     with pytest.raises(Invalid, match="floppy://"):
         Files("floppy://a/b", tmp_path)
+
+
+def test_a_wav_file_comes_back_whole_though_a_bucket_never_sees_its_signature(files, media_url):
+    content = b"RIFF" + CONTENT
+    files.put("project/one.wav", io.BytesIO(content))
+    assert [files.read("project/one.wav", start, 6) for start in range(6)] == [content[start:6] for start in range(6)]
+    with files.open("project/one.wav") as file, files.local("project/one.wav") as path:
+        file.seek(2)
+        assert (file.read(), path.read_bytes()) == (content[2:], content)
+    if media_url:
+        with fsspec.open(f"{media_url}/project/one.wav", skip_instance_cache=True) as stored:
+            assert not stored.read().startswith(b"RIFF")
