@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from alembic import command
 from alembic.config import Config
@@ -52,8 +53,11 @@ class Database:
         else:
             raise Invalid(f"the database must be SQLite or PostgreSQL, not {parsed.get_backend_name()}")
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)
-        # Each statement sees the latest commit either way, and this spares PostgreSQL a BEGIN and a ROLLBACK.
-        reading = self.engine if self.is_sqlite else self.engine.execution_options(isolation_level="AUTOCOMMIT")
+        reading = self.engine
+        if not self.is_sqlite:
+            # Each statement sees the latest commit either way, and this spares a BEGIN and a ROLLBACK.
+            reading = self.engine.execution_options(isolation_level="AUTOCOMMIT")
+            event.listen(reading, "before_cursor_execute", _ask_for_binary)
         self._readers = sessionmaker(reading, expire_on_commit=False)
 
     def read(self) -> Session:
@@ -88,6 +92,11 @@ class Database:
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA foreign_keys=ON")
         connection.execute(f"PRAGMA synchronous={'FULL' if self._durable else 'OFF'}")
+
+
+def _ask_for_binary(_connection: object, cursor: Any, *_: object) -> None:
+    # As text, a draft or a plan comes in hexadecimal, and takes ten times as long to read.
+    cursor.format = type(cursor.format).BINARY
 
 
 def sqlite_url(path: Path) -> URL:

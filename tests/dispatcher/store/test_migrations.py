@@ -10,7 +10,7 @@ from dispatcher.store.tables import Base
 
 def test_the_migrations_make_exactly_the_tables(context):
     context.database.migrate()
-    with context.read() as session:
+    with context.write() as session:
         assert compare_metadata(MigrationContext.configure(session.connection()), Base.metadata) == []
 
 
