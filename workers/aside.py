@@ -1,59 +1,76 @@
-"""A large project's passes over its whole archive, each in a child process.
-
-They are seconds of Python. In a thread they would hold the GIL against every request and every worker's plan.
-"""
+"""A large project's planning, in child processes. In threads it would hold the GIL against every request."""
 
 import multiprocessing
 import os
 import signal
 import threading
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
+from sqlalchemy import select
 from threadpoolctl import threadpool_limits
 
-from dispatcher.services import running
-from dispatcher.services.access import existing
+from dispatcher.services import replanning, running
 from dispatcher.services.context import Context, JobRef
 from dispatcher.store.database import Database
 from dispatcher.store.files import Files
-from dispatcher.store.tables import JobKind, Project
+from dispatcher.store.tables import Job, JobKind, Project
 
 LARGE_SLOTS = 150_000
-"""Below this a pass is over sooner than a process starts."""
+"""Below this a pass over the whole archive is over sooner than a process starts."""
+PASSES = JobKind.PLAN_PROJECT, JobKind.ADAPT
+PASS_NICENESS = 10
 
 _pools: dict[str, ProcessPoolExecutor] = {}
+_starting = threading.Lock()
+
+
+def handlers(beside_requests: bool) -> dict[str, running.Handler]:
+    """Workers' plans are short, so they move out only from a process that also serves."""
+    kinds = (*PASSES, JobKind.PLAN_WORKER) if beside_requests else PASSES
+    return running.HANDLERS | {kind: partial(_handle, kind, kinds) for kind in kinds}
 
 
 def stop() -> None:
-    """A pass that is cut short is found again by the sweep."""
+    """A job that is cut short is found again by the sweep."""
     for child in multiprocessing.active_children():
         child.kill()
 
 
-def _handle(kind: str, context: Context, project_id: str, version: int) -> None:
+def _handle(kind: str, kinds: Iterable[str], context: Context, key: str, version: int) -> None:
     with context.read() as session:
-        large = existing(session, Project, project_id).slots >= LARGE_SLOTS
+        size = select(Project.slots).join(Job, Job.project_id == Project.id).where(Job.kind == kind, Job.key == key)
+        large = (session.scalar(size) or 0) >= LARGE_SLOTS
     if not large:
-        running.HANDLERS[kind](context, project_id, version)
+        running.HANDLERS[kind](context, key, version)
         return
-    # Each kind has one runner thread, so no other touches its pool.
-    if kind not in _pools:
-        _pools[kind] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_child)
-    url = context.database.engine.url.render_as_string(hide_password=False)
     try:
-        asked = _pools[kind].submit(_run_in_child, url, JobRef(kind, project_id), version).result()
+        asked = _submit(kind, context, running.HANDLERS[kind], key, version).result()
     except BrokenProcessPool:
         del _pools[kind]
         raise
+    if kind == JobKind.PLAN_PROJECT and JobKind.PLAN_WORKER in kinds:
+        with suppress(BrokenProcessPool):
+            _submit(JobKind.PLAN_WORKER, context, replanning.prepare, key)
     for job in asked:
         if context.nudge:
             context.nudge(job)
 
 
-def _start_child() -> None:
+def _submit(kind: str, context: Context, service: Callable[..., None], *arguments: object) -> Future[list[JobRef]]:
+    with _starting:
+        if kind not in _pools:
+            _pools[kind] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_child, (kind,))
+        pool = _pools[kind]
+    url = context.database.engine.url.render_as_string(hide_password=False)
+    return pool.submit(_run_in_child, url, service, *arguments)
+
+
+def _start_child(kind: str) -> None:
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -61,19 +78,20 @@ def _start_child() -> None:
 
     # Ctrl-C reaches the whole process group, and the parent decides what follows.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threadpool_limits(1)
     threading.Thread(target=end_with_parent, daemon=True).start()
+    if kind in PASSES and hasattr(os, "nice"):
+        os.nice(PASS_NICENESS)
+    if kind == JobKind.PLAN_WORKER:
+        replanning.warm_up()
+    threadpool_limits(1)
 
 
-def _run_in_child(url: str, job: JobRef, version: int) -> list[JobRef]:
+def _run_in_child(url: str, service: Callable[..., None], *arguments: object) -> list[JobRef]:
     """Gives the jobs that it has asked for."""
     asked: list[JobRef] = []
     # These jobs use no audio.
-    context = Context(_database(url), Files("memory://", Path()), nudge=asked.append)
-    running.HANDLERS[job.kind](context, job.key, version)
+    service(Context(_database(url), Files("memory://", Path()), nudge=asked.append), *arguments)
     return asked
 
 
 _database = cache(Database)
-
-HANDLERS = running.HANDLERS | {kind: partial(_handle, kind) for kind in (JobKind.PLAN_PROJECT, JobKind.ADAPT)}

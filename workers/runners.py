@@ -20,6 +20,7 @@ SWEEP_SECONDS = 2.0
 STOP_SECONDS = 3.0
 M_ARENA_MAX = -8
 ERRANDS_AT_ONCE = 16
+QUICK_COLLECTIONS_PER_FULL = 60
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,8 @@ def started(context: Context, redis_url: str | None, queues: Iterable[str]) -> I
         threadpool_limits(1)
     # Otherwise each full collection walks every object of these libraries, and stalls all requests for 0.2 s.
     gc.freeze()
+    # It still walks the cached drafts, for 40 ms at a million words, and finds little that the quick ones do not.
+    gc.set_threshold(*gc.get_threshold()[:2], QUICK_COLLECTIONS_PER_FULL)
     tasks.connect(context, redis_url)
     stopping = threading.Event()
     # Each has a thread, so that a Redis or an audio store that hangs holds up none of the others.
@@ -72,7 +75,7 @@ def _runner(context: Context, redis_url: str | None, queue: str) -> WorkControll
         else {"pool_cls": "solo", "concurrency": 1}
     )
     # Celery keeps the choice of queues on the app, so each runner has its own.
-    return tasks.make_app(context, redis_url).WorkController(
+    return tasks.make_app(context, redis_url, urgent=queue == tasks.PLANS).WorkController(
         hostname=f"{queue}@earmark",
         use_eventloop=False,
         without_gossip=True,

@@ -30,12 +30,13 @@ QUEUES = (PLANS, MODELS, SLOW, OUTSIDE)
 
 BROKER_TIMEOUT_SECONDS = 2
 BROKER_REST_SECONDS = 5
-MEMORY_POLL_SECONDS = 0.004
+# Each look at an in-memory queue takes the GIL from a request.
+URGENT_POLL_SECONDS, POLL_SECONDS = 0.005, 0.03
 
 log = logging.getLogger(__name__)
 
 
-def make_app(context: Context, redis_url: str | None) -> Celery:
+def make_app(context: Context, redis_url: str | None, urgent: bool = False) -> Celery:
     app = Celery("earmark", broker=redis_url or "memory://localhost/", set_as_current=False)
     app.conf.update(
         task_ignore_result=True,
@@ -51,16 +52,17 @@ def make_app(context: Context, redis_url: str | None) -> Celery:
                 "max_retries": 0,
             }
             if redis_url
-            else {"polling_interval": MEMORY_POLL_SECONDS}
+            else {"polling_interval": URGENT_POLL_SECONDS if urgent else POLL_SECONDS}
         ),
     )
     # Runner threads look tasks up in the default app.
     app.set_default()
+    handlers = aside.handlers(beside_requests=not redis_url)
 
     def run(kind: str, key: str) -> None:
         facts, started = {"job": kind, "key": key}, time.perf_counter()
         try:
-            if running.run(context, JobRef(kind, key), aside.HANDLERS):
+            if running.run(context, JobRef(kind, key), handlers):
                 log.info("job done", extra=facts | {"seconds": round(time.perf_counter() - started, 4)})
         except Exception as error:
             cause = error.__cause__ or error

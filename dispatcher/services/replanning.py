@@ -106,6 +106,14 @@ def plan_worker(context: Context, worker_id: str, version: int) -> None:
         jobs.learn_if_due(session, project, context.clock())
 
 
+def prepare(context: Context, project_id: str) -> None:
+    """Load what a large project's workers' plans share, so that none of them waits for it."""
+    with context.read() as session:
+        behind = session.get(Plan, project_id)
+        if behind and (archive := _archive(session, existing(session, Project, project_id), behind)):
+            archive.spots  # noqa: B018 - a cached property
+
+
 def timings(session: Session, whose: ColumnElement[bool]) -> cost_model.Timings:
     recent = (
         select(
