@@ -164,7 +164,7 @@ def _new_batch(
 ) -> Batch | Wait | Done:
     now = context.clock()
     # An empty offer is always made again: a plan may have been finished since.
-    if not (offer and offer.segments and offer.box == box and claims.are_free(session, project, offer.spans)):
+    if not (offer and offer.segments and offer.box.fits_in(box) and claims.are_free(session, project, offer.spans)):
         offer = offers.choose(session, project, worker, box, context.random)
     if offer.own_plan_used_up:
         jobs.ensure(session, project, JobKind.PLAN_WORKER, worker.id, now)

@@ -9,6 +9,8 @@ GRACE_SECONDS = 60.0
 SHARE_OF_FREE_BUDGET = 0.25
 SHRINKS_TO_SECONDS = 20.0
 SHORTEST_BATCH_SECONDS = 5.0
+FULL_BATCHES_AT_FIRST = 8
+CROWD_BATCH_SECONDS = 50.0
 # A budget's last minute cannot give the full grace. It is used only where it is a real part of the budget.
 LEFTOVER_SHARE = 0.02
 LEFTOVER_SECONDS = 15.0
@@ -23,6 +25,9 @@ class TimeBox(NamedTuple):
     reservation_ms: int
     longest_segment_seconds: float = float("inf")
 
+    def fits_in(self, other: "TimeBox") -> bool:
+        return all(own <= most for own, most in zip(self, other, strict=True))
+
 
 def next_box(project: Project, aside_ms: int = 0) -> TimeBox | None:
     """None when the free budget, less what must be left `aside`, allows no batch."""
@@ -30,7 +35,7 @@ def next_box(project: Project, aside_ms: int = 0) -> TimeBox | None:
     free = free_ms / 1000
     if free >= GRACE_SECONDS + SHORTEST_BATCH_SECONDS:
         share = max(SHARE_OF_FREE_BUDGET * free, SHRINKS_TO_SECONDS)
-        seconds = int(min(project.batch_seconds, share, free - GRACE_SECONDS))
+        seconds = int(min(_longest_seconds(project), share, free - GRACE_SECONDS))
         return TimeBox(seconds, int(1000 * (seconds + GRACE_SECONDS)))
     if project.reserved_ms or free < max(LEFTOVER_SECONDS, LEFTOVER_SHARE * project.budget_seconds):
         return None
@@ -39,11 +44,18 @@ def next_box(project: Project, aside_ms: int = 0) -> TimeBox | None:
 
 def stint_box(project: Project, held_ms: int, left_ms: int) -> TimeBox | None:
     """For a worker who has `left_ms` of a stint to go, and draws on what it holds before the free budget."""
-    seconds, available_ms = min(project.batch_seconds, left_ms / 1000), held_ms + project.free_ms
+    seconds, available_ms = min(_longest_seconds(project), left_ms / 1000), held_ms + project.free_ms
     with_grace = min(seconds, available_ms / 1000 - GRACE_SECONDS)
     if with_grace >= min(seconds, SHORTEST_BATCH_SECONDS):
         return TimeBox(with_grace, round(1000 * (with_grace + GRACE_SECONDS)))
     return _last_box(seconds, available_ms) if available_ms >= 1000 * LEFTOVER_SECONDS else None
+
+
+def _longest_seconds(project: Project) -> float:
+    """Shorter while a crowd holds more than has been done, since all that it holds was chosen before its answers."""
+    allowed_ms = project.spent_ms + FULL_BATCHES_AT_FIRST * 1000 * (project.batch_seconds + GRACE_SECONDS)
+    shrunk = int(project.batch_seconds * allowed_ms / max(project.leased_ms, 1))
+    return min(project.batch_seconds, max(shrunk, CROWD_BATCH_SECONDS))
 
 
 def _last_box(most_seconds: float, available_ms: int) -> TimeBox:

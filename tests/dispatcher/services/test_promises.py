@@ -202,3 +202,17 @@ def test_a_worker_cannot_touch_another_workers_batch(context):
         answer(context, outsider, offer, 0, 5)
     with pytest.raises(NotFound):
         batches.give_back(context, outsider, offer.batch.id)
+
+
+def test_a_crowd_gets_short_batches_until_it_has_done_as_much_as_it_holds(context):
+    project = ready_project(context, budget=10**5, words=20_000)
+    crowd = [joined(context, project, f"worker {number}") for number in range(50)]
+    first = [batches.lease(context, worker).batch.seconds for worker in crowd]
+    assert first[:8] == [150] * 8
+    assert first == sorted(first, reverse=True)
+    assert first[-1] == 50
+
+    for worker in crowd * 2:
+        work_batch(context, worker, lambda _: 50)
+        last = batches.lease(context, worker).batch.seconds
+    assert last > 120
