@@ -23,7 +23,7 @@ def still_free(segments: Segments, taken: NDArray[np.bool_]) -> Segments:
     edges = np.column_stack((segments["first_slot"][order], last)).ravel()
     gone = np.empty(len(segments), bool)
     gone[order] = np.logical_or.reduceat(taken[: last.max() + 1], edges)[::2] | taken[last]
-    return segments[~gone]
+    return segments.compress(~gone)
 
 
 def merge(plans: Sequence[Segments], taken: NDArray[np.bool_]) -> Segments:

@@ -15,7 +15,7 @@ from dispatcher.store.tables import Adaptation, Change, Draft, Project, Recordin
 from dispatcher.transcripts import codec
 from dispatcher.transcripts.transcript import Transcript
 
-CACHED_WORDS = 500_000
+CACHED_WORDS = 1_200_000
 CACHED_PROJECTS = 64
 # Recognisers put their last words a little past the end of the audio.
 OVERRUN_SECONDS = 2.0

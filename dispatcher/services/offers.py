@@ -61,9 +61,9 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
             # Or the time may run out before the worker gets to the sample.
             order.sort(key=lambda index: index >= len(sample))
         recordings = {number: existing(session, Recording, ids[number]) for number in set(owner[order])}
+        loaded = {number: (recording, drafts.load(session, recording.id)) for number, recording in recordings.items()}
         for position, index in enumerate(order):
-            recording = recordings[owner[index]]
-            segments.append(_segment(recording, drafts.load(session, recording.id), ranked[index], scores, position))
+            segments.append(_segment(*loaded[owner[index]], ranked[index], scores, position))
             spans.append((ranked[index]["first_slot"], ranked[index]["end_slot"]))
         planting.plant(session, project, worker, segments, box.seconds, random)
 
