@@ -7,7 +7,7 @@ import gc
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -56,20 +56,20 @@ def together(shifts, seconds, pids, arrival_seconds=0):
 
     with ThreadPoolExecutor(len(shifts)) as pool:
         gc.freeze()
-        results = pool.map(work, range(len(shifts)))
-        for tenth in range(1, 11):
-            time.sleep(max(0, began + tenth * seconds / 10 - time.monotonic()))
+        futures = [pool.submit(work, number) for number in range(len(shifts))]
+        while wait(futures, seconds / 10).not_done:
             sizes.append(round(usage(pids)[1]))
-        list(results)
+    for future in futures:
+        future.result()
     answers, busy = sum(len(shift.done) for shift in shifts), usage(pids)[0] - before[0]
     print(
         f"{answers:,} answers, {answers / (time.monotonic() - began):.0f} a second, {1000 * busy / answers:.1f} ms each"
     )
-    for name in ("batch", "answer", "clip", "reconnected"):
+    for name in ("batch", "no batch", "answer", "clip", "reconnected"):
         if took := [1000 * seconds for shift in shifts for seconds in shift.line.seconds[name]]:
             print(f"  {len(took):,} {name}: p50, p99 and most", np.quantile(took, (0.5, 0.99, 1)).round(), "ms")
     print("  plans behind by 0, 1, 2 ... batches:", np.bincount([n for s in shifts for n in s.batches_behind]).tolist())
-    print("  megabytes at each tenth of the run:", sizes, flush=True)
+    print(f"  megabytes every {seconds / 10:.0f} s:", sizes, flush=True)
 
 
 def per_hour(shifts):
@@ -93,9 +93,11 @@ def soak(api, pids, seconds=120):
 
 
 def paced(api, pids, seconds=240):
-    budget_seconds = PACED_WORKERS * (seconds + 300)
+    """The budget has `seconds` for each. With `cut-short`, it has far more and the clock stops them."""
+    cut_short = "cut-short" in sys.argv
+    budget_seconds = PACED_WORKERS * (seconds + 300 * cut_short)
     shifts = crowd(Job(api, 1_000_000, budget_seconds), PACED_WORKERS, True)
-    together(shifts, seconds, pids, ARRIVAL_SECONDS)
+    together(shifts, seconds if cut_short else seconds + 300, pids, ARRIVAL_SECONDS)
     print(f"  {per_hour(shifts):.0f} errors mended an hour", flush=True)
     if "in-turn" in sys.argv:
         in_turn = crowd(Job(api, 1_000_000, budget_seconds), PACED_WORKERS, False)

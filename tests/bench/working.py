@@ -84,7 +84,7 @@ class Shift:
     def work(self, going_on):
         """`going_on` is asked before each answer."""
         batch = self._lease("")
-        while going_on(self):
+        while going_on(self) and batch.get("status") != "done":
             active = 0.0
             for segment in batch.get("segments", ()):
                 if active < batch["seconds"] and going_on(self):
@@ -109,6 +109,8 @@ class Shift:
 
     def _lease(self, returning):
         batch = self.line.call("batch", "POST", f"/batches?words=true&me=true{returning}")
+        if batch["status"] != "work":
+            self.line.seconds["no batch"].append(self.line.seconds["batch"].pop())
         self.batches_behind.append(sum(count > batch["me"]["answers_in_plan"] for count in self._returned))
         return batch
 
