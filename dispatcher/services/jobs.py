@@ -78,9 +78,12 @@ def answers_per_fit(project: Project) -> int:
     return int(max(1, NEW_ANSWERS_SHARE * project.answers, project.slots / SLOTS_PER_NEW_ANSWER, by_crowd))
 
 
+def is_fit_due(project: Project) -> bool:
+    return project.answers - project.learned_at >= (answers_per_fit(project) if project.learned_at else 1)
+
+
 def learn_if_due(session: Session, project: Project, now: float) -> None:
-    """Fit the project's models again, if there are enough new answers."""
-    if project.answers - project.learned_at >= (answers_per_fit(project) if project.learned_at else 1):
+    if is_fit_due(project):
         project.learned_at = project.answers
         replan_project(session, project, now)
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from dispatcher.errors import NotFound
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Plan, Project
 
@@ -31,13 +32,19 @@ def unpacked(stored: bytes) -> Arrays:
         return dict(arrays)
 
 
-def save(session: Session, project: Project, owner_id: str, version: int, **columns: Any) -> None:
-    """The caller holds the project's lock."""
-    plan = session.get(Plan, owner_id) or Plan(owner_id=owner_id, project_id=project.id, version=0)
-    if plan.version < version:
-        for name, value in (columns | {"version": version}).items():
-            setattr(plan, name, value)
-        session.add(plan)
+def save(context: Context, project_id: str, owner_id: str, version: int, **columns: Any) -> bool:
+    """Says whether no newer plan is there. Answers go on meanwhile, since the project is only kept from deletion."""
+    with context.write() as session:
+        kept = select(Project.id).where(Project.id == project_id).with_for_update(read=True, key_share=True)
+        if not session.scalar(kept):
+            raise NotFound("no such project")
+        plan = session.get(Plan, owner_id, with_for_update=True)
+        plan = plan or Plan(owner_id=owner_id, project_id=project_id, version=0)
+        if plan.version < version:
+            for name, value in (columns | {"version": version}).items():
+                setattr(plan, name, value)
+            session.add(plan)
+        return plan.version == version
 
 
 def _size(arrays: Arrays) -> int:

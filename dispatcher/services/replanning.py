@@ -29,6 +29,8 @@ CACHED_PIECES = 1_800_000
 def plan_project(context: Context, project_id: str, version: int) -> None:
     with context.read() as session:
         seen = existing(session, Project, project_id)
+        # Whoever has a batch open gets a new plan when they return it. That is soon enough for a new model.
+        everybody = session.scalar(select(Plan.generation).where(Plan.owner_id == project_id)) != seen.generation
         recordings = learning.ready(session, seen)
         adapted, adapt_again = learning.adaptations(session, seen), sources.is_due(session, seen, recordings)
         described = learning.with_hints(session, recordings, adapted)
@@ -51,23 +53,10 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
     arrays = plan_store.packed(segments=segments[:DEEP_PLAN_SEGMENTS], samples=samples, grid=grid, **scores)
     words = sum(recording.words for recording in recordings)
 
+    basis = {"generation": seen.generation, "claims_version": seen.claims_version, "answers": seen.answers}
+    if not plan_store.save(context, project_id, project_id, version, arrays=arrays, curve=curve, **basis):
+        return
     with context.locked(project_id) as (session, project):
-        before = session.get(Plan, project_id)
-        if before and before.version >= version:
-            return
-        # Whoever has a batch open gets a new plan when they return it. That is soon enough for a new model.
-        everybody = not before or before.generation != seen.generation
-        plan_store.save(
-            session,
-            project,
-            project_id,
-            version,
-            arrays=arrays,
-            curve=curve,
-            generation=seen.generation,
-            claims_version=seen.claims_version,
-            answers=seen.answers,
-        )
         rates = [min(errors / words, 1.0) if words else None for errors in survey.remaining]
         project.error_rate, project.error_rate_low, project.error_rate_high = rates
         project.samples = survey.samples
@@ -91,19 +80,14 @@ def plan_worker(context: Context, worker_id: str, version: int) -> None:
             skill = record.fix, record.spoil_at_best
             segments = shortlist.plan(archive, taken, free, grid, skill, _budget(seen), GRACE_SECONDS)
     arrays = plan_store.packed(segments=segments[:WORKER_PLAN_SEGMENTS])
-    with context.locked(seen.id) as (session, project):
-        plan_store.save(
-            session,
-            project,
-            worker_id,
-            version,
-            arrays=arrays,
-            generation=behind.generation if behind else 0,
-            claims_version=seen.claims_version,
-            answers=worker.answers,
-        )
-        # Only now, so that the fit does not compete with this plan for the processor.
-        jobs.learn_if_due(session, project, context.clock())
+    basis = {"claims_version": seen.claims_version, "answers": worker.answers}
+    plan_store.save(
+        context, seen.id, worker_id, version, arrays=arrays, generation=behind.generation if behind else 0, **basis
+    )
+    # Only now, so that the fit does not compete with this plan for the processor.
+    if jobs.is_fit_due(seen):
+        with context.locked(seen.id) as (session, project):
+            jobs.learn_if_due(session, project, context.clock())
 
 
 def prepare(context: Context, project_id: str) -> None:

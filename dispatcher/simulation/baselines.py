@@ -81,11 +81,11 @@ class Segmented:
 
 
 def _publish(stage: Stage, owner_id: str, version: int, segments: Segments) -> None:
-    with stage.context.locked(stage.project_id) as (session, project):
-        unscored = dict.fromkeys(("prior", "doubt", "heard"), np.zeros(project.slots * (owner_id == project.id), "f2"))
-        arrays = plan_store.packed(segments=segments, samples=NO_SEGMENTS, **unscored, **notes.arrays([], {}, {}))
-        seen = {"generation": project.generation, "claims_version": project.claims_version}
-        plan_store.save(session, project, owner_id, version, arrays=arrays, **seen)
+    project = stage.project()
+    unscored = dict.fromkeys(("prior", "doubt", "heard"), np.zeros(project.slots * (owner_id == project.id), "f2"))
+    arrays = plan_store.packed(segments=segments, samples=NO_SEGMENTS, **unscored, **notes.arrays([], {}, {}))
+    seen = {"generation": project.generation, "claims_version": project.claims_version}
+    plan_store.save(stage.context, project.id, owner_id, version, arrays=arrays, **seen)
 
 
 def _doubt(draft: Transcript) -> NDArray[np.float64]:

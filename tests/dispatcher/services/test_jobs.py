@@ -39,9 +39,9 @@ def test_a_job_that_is_asked_for_while_it_runs_is_sent_again(context, monkeypatc
 def test_an_older_plan_never_replaces_a_newer_one(context):
     project = ready_project(context)
     for version, size in [(8, 2), (7, 5)]:
-        with context.locked(project.id) as (session, project):
-            arrays = plan_store.packed(segments=np.zeros(size, SEGMENT))
-            plan_store.save(session, project, "owner", version, arrays=arrays, generation=0, claims_version=0)
+        arrays = plan_store.packed(segments=np.zeros(size, SEGMENT))
+        saved = plan_store.save(context, project.id, "owner", version, arrays=arrays, generation=0, claims_version=0)
+        assert saved == (version == 8)
     with context.read() as session:
         assert len(plan_store.arrays_of(session, session.get(Plan, "owner"))["segments"]) == 2
 
