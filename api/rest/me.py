@@ -64,7 +64,8 @@ def report_time(seconds: dict[str, float]) -> crowd.Totals:
     """Report your time outside batches
 
     Send total seconds so far. They are accepted as far as the server saw them pass, up to 300 for the instructions,
-    120 for practice, and for waiting 300 plus a tenth of your time in batches. They are paid once you have answered.
+    120 for practice, and for waiting 300 plus a tenth of your time in batches. They are paid once you have answered,
+    or if the work ends before you get any.
     """
     return crowd.totals(current.context(), extra_time.report(current.context(), current.worker(), **seconds))
 

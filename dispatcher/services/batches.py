@@ -149,12 +149,14 @@ def _answer_request(
     outcome = _new_batch(context, session, project, worker, box, offer) if isinstance(box, TimeBox) else box
     if stint and stint.state == StintState.OPEN:
         stints.keep_open(stint, now)
-        if isinstance(outcome, Wait) and stint.waited_ms >= stints.LONGEST_WAIT_MS:
+        if isinstance(outcome, Wait) and stints.has_waited_enough(stint):
             outcome = Done("kept_waiting")
         if isinstance(outcome, Done):
             stints.finish(session, project, stint, outcome.reason, now)
-    if isinstance(outcome, Done) and not project.outcome:
-        milestones.review_work(session, project, now)
+    if isinstance(outcome, Done):
+        if not project.outcome:
+            milestones.review_work(session, project, now)
+        extra_time.catch_up(session, project, worker, now)
     worker.waiting = isinstance(outcome, Wait)
     return outcome
 

@@ -52,7 +52,7 @@ def join(
     submission_id: str | None = None,
     opened_at: float | None = None,
 ) -> tuple[Worker, str]:
-    """The worker and a new token of theirs. `opened_at` is when the server showed them the instructions."""
+    """The worker and a new token of theirs. `opened_at` is when they were shown the instructions, with work to do."""
     project, invited = behind_link(context, code)
     if admitted := arrivals.admit(context, project, code, external_id, submission_id, consent, opened_at):
         return admitted
@@ -67,7 +67,8 @@ def join(
             worker = joining.by_open_link(session, project, external_id, join_secret, submission_id, now)
         if consent:
             worker.consented_at = worker.consented_at or now
-        return worker, joining.new_session(session, worker, opened_at or now)
+        too_late = project.outcome and not worker.stint_id
+        return worker, joining.new_session(session, worker, opened_at or (None if too_late else now))
 
 
 def record_consent(context: Context, worker: Worker) -> None:

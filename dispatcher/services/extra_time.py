@@ -1,7 +1,8 @@
 """Paid time outside batches: reading the instructions, practising, and being kept waiting.
 
 A client reports totals, which are paid as far as the server saw that time pass and within caps that hold for a
-worker's whole time in the project. None of it is paid before their first answer, or new names could drain a budget.
+worker's whole time in the project. It is paid once they have answered, or have turned out to get no work. Any
+sooner, and new names could drain a budget.
 """
 
 from sqlalchemy.orm import Session
@@ -43,13 +44,17 @@ def unpaid_ms(worker: Worker) -> int:
     return sum(worker.extra_reported_ms) - sum(worker.extra_paid_ms)
 
 
-def catch_up(session: Session, project: Project, worker: Worker, now: float) -> None:
-    """Pay what has been reported, as far as there is budget. The caller holds the project's lock."""
-    if not (unpaid_ms(worker) and worker.answers):
+def catch_up(session: Session, project: Project, worker: Worker, now: float, finishing: bool = False) -> None:
+    """Pay what has been reported, as far as there is budget. The caller holds the project's lock.
+
+    `finishing` says that the worker's stint is about to be finished.
+    """
+    if not (unpaid_ms(worker) and (worker.answers or finishing or _came_in_vain(project, worker))):
         return
     stint = pay.open_stint(session, worker)
     if worker.stint_id and not stint:
         return
+    pay.keep_margin(project, worker)
     paid = list(worker.extra_paid_ms or NONE_MS)
     for index, kind in enumerate(KINDS):
         due_ms = worker.extra_reported_ms[index] - paid[index]
@@ -68,6 +73,11 @@ def note_request(worker: Worker, stint: Stint | None, now: float) -> None:
             stint.waited_ms += waited_ms
     worker.started_at = worker.started_at or now
     worker.seen_at = now
+
+
+def _came_in_vain(project: Project, worker: Worker) -> bool:
+    """They arrived while there was work, and asked for some, but it has ended."""
+    return bool(project.outcome and worker.arrived_at and worker.started_at and not worker.stint_id)
 
 
 def _room_ms(stint: Stint) -> int:

@@ -80,8 +80,8 @@ def verified(
     return worker, stints.start(session, project, worker, session.get_one(Connector, project.id), submission_id, now)
 
 
-def new_session(session: Session, worker: Worker, arrived_at: float) -> str:
-    """A new token. Earlier ones stay valid."""
+def new_session(session: Session, worker: Worker, arrived_at: float | None) -> str:
+    """A new token. Earlier ones stay valid. Reading is paid from `arrived_at`, which is None if there was no work."""
     if worker.arrived_at is None and worker.seen_at is None:
         worker.arrived_at = arrived_at
     token = new_token()

@@ -24,7 +24,6 @@ from dispatcher.store.tables import (
 )
 
 LONGEST_WAIT_MS = 300_000
-"""Somebody who has been kept waiting this long in one stint is let go with their code."""
 LEAST_ABSENCE_SECONDS = 1800
 WORK_IS_GONE = Outcome.FINISHED, Outcome.TARGET_REACHED
 NO_PLACE = "there is no place left in this project; please return or cancel the task where you found it"
@@ -77,11 +76,16 @@ def is_worked(worker: Worker, stint: Stint) -> bool:
     return left_ms(worker, stint) < min(1000 * time_box.SHORTEST_BATCH_SECONDS, stint.length_ms / 4)
 
 
+def has_waited_enough(stint: Stint) -> bool:
+    """They are let go with their code before they wait for longer than the stint can pay. Reading may take half."""
+    return stint.waited_ms >= min(LONGEST_WAIT_MS, stint.length_ms // 2 + pay.milliseconds(time_box.GRACE_SECONDS))
+
+
 def finish(session: Session, project: Project, stint: Stint, reason: str, now: float) -> None:
     """The worker has earned the base reward and the code, however little work there was. Repeatable."""
     if stint.state != StintState.OPEN:
         return
-    worker = _wind_up(session, project, stint, now)
+    worker = _wind_up(session, project, stint, now, finishing=True)
     if (short := stint.base_reward - stint.earned) > 0:
         ms = max(0, places.reward_ms(project, stint.base_reward) - stint.worked_ms)
         pay.earn(session, project, worker, LedgerEntry(kind=EntryKind.TOP_UP, ms=ms, amount=short, created_at=now))
@@ -130,10 +134,10 @@ def _end_unattended(session: Session, project: Project, worker: Worker, stint: S
         abandon(session, project, stint, reason, now)
 
 
-def _wind_up(session: Session, project: Project, stint: Stint, now: float) -> Worker:
+def _wind_up(session: Session, project: Project, stint: Stint, now: float, finishing: bool = False) -> Worker:
     worker = existing(session, Worker, stint.worker_id)
     _close_batch(session, project, worker, now)
-    extra_time.catch_up(session, project, worker, now)
+    extra_time.catch_up(session, project, worker, now, finishing)
     # What is still unpaid was this stint's, and must not shorten the next one.
     worker.extra_paid_ms = worker.extra_reported_ms
     pay.hold(project, stint, -stint.held_ms)

@@ -197,14 +197,32 @@ def test_the_cap_and_a_replaced_link_keep_out_only_newcomers(owner, nobody):
     assert owner.join(replaced, join_secret="mine")("GET", "/me").json == first("GET", "/me").json
 
 
+def note_on_page(owner, project):
+    page = owner.app.test_client().get(f"/join/{project['join_code']}").text
+    return page.partition('data-opened="')[2].partition('"')[0]
+
+
 def test_reading_before_joining_counts_only_with_the_pages_own_note(owner, context):
     project = owner.project(trust_reported_time=False)
-    page = owner.app.test_client().get(f"/join/{project['join_code']}").text
-    note = page.partition('data-opened="')[2].partition('"')[0]
+    note = note_on_page(owner, project)
     context.clock.now += 50
     for opened, seconds in ((note, 50), ("1" + note, 0)):
         worker = owner.join(project, opened, opened=opened)
         assert worker("POST", "/me/time", json={"instructions": 200}).json["extra_time"]["instructions"] == seconds
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_reading_in_vain_is_paid_only_to_those_who_opened_the_page_before_the_end(owner, context, trusted):
+    project = owner.project(trust_reported_time=trusted)
+    early = note_on_page(owner, project)
+    owner("POST", f"/projects/{project['id']}/close")
+    late = note_on_page(owner, project)
+    context.clock.now += 50
+    for name, opened, seconds in (("early", early, 50), ("late", late, 0)):
+        worker = owner.join(project, name, opened=opened)
+        context.clock.now += 50
+        worker("POST", "/me/time", json={"instructions": 50})
+        assert worker("POST", "/batches?me=true").json["me"]["earnings"]["seconds"] == seconds
 
 
 def test_one_call_returns_a_batch_and_leases_the_next_and_can_be_repeated(owner):

@@ -25,13 +25,15 @@ blueprint = Blueprint(
 def page(code: str) -> str:
     project, invited = _behind(code)
     platform = None if invited else recruiting.connector_of(current.context(), project.id)
+    too_late = project.outcome and not platform
     return render_template(
         "editor/page.html",
         code=code,
         project=project,
         invited=invited,
         connector=platform,
-        opened=opening.note(code),
+        too_late=too_late,
+        opened="" if too_late else opening.note(code),
         caps=[ms / 1000 for ms in extra_time.CAPS_MS],
         alone=current_app.config.get(ALONE, False),
         style_guide=project.style_guide or wording.DEFAULT_STYLE_GUIDE,

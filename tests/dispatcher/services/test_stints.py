@@ -23,6 +23,7 @@ from dispatcher.services import (
 )
 from dispatcher.services.batches import Done, Wait, Work
 from dispatcher.store.tables import ProjectState, Standing
+from tests.auditing import audit
 from tests.cast import ctm, fresh, joined, ready_project, upload, work_batch
 
 
@@ -212,6 +213,39 @@ def test_reading_counts_towards_a_stint_but_cannot_fill_it(context):
     assert work_batch(context, worker, lambda _: 50).batch.seconds == 50
     assert batches.lease(context, worker) == Done("stint_over")
     assert owed(context, worker) == ("1.00", "0.60")
+
+
+def test_somebody_who_gets_no_work_in_a_stint_waits_no_longer_than_it_can_pay(context):
+    project = on_platform(context, trust_reported_time=False)
+    worker, began = arrive(context, project), context.clock.now
+    projects.set_state(context, project.id, ProjectState.PAUSED)
+    context.clock.now += 50
+    while isinstance(outcome := batches.lease(context, worker), Wait):
+        extra_time.report(context, worker, instructions=50, waiting=999)
+        context.clock.now += 5
+    assert (outcome, context.clock.now - began) == (Done("kept_waiting"), 160)
+    # The last look's 5 s had not been reported.
+    assert owed(context, worker) == ("1.00", "0.55")
+    audit(context, project.id)
+
+
+def test_somebody_whose_work_goes_to_others_while_they_wait_is_paid_for_their_time(context):
+    project = ready_project(context, words=10, trust_reported_time=False)
+    other, worker, reader = (arrive(context, project, name) for name in ("other", "worker", "reader"))
+    batches.lease(context, other)
+    context.clock.now += 40
+    for one in (worker, reader):
+        extra_time.report(context, one, instructions=30, practice=10)
+    assert isinstance(batches.lease(context, worker), Wait)
+    for _ in range(10):
+        work_batch(context, other, lambda _: 0)
+        settle(context, project)
+    context.clock.now += 10
+    assert batches.lease(context, worker) == Done("finished")
+    assert crowd.totals(context, worker).worker.paid_seconds == 40
+    assert extra_time.report(context, worker, waiting=10).paid_seconds == 50
+    assert extra_time.report(context, reader, instructions=40).paid_seconds == 0
+    audit(context, project.id)
 
 
 @pytest.fixture
