@@ -4,6 +4,7 @@ import os
 import shutil
 import uuid
 
+import GPy  # noqa: F401 - it silences libraries' deprecations as they are compiled, which in a test would be errors
 import numpy as np
 import psycopg
 import pytest

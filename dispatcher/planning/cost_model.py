@@ -6,13 +6,16 @@ The crowd's model starts at 2 + n seconds, and each worker's starts at the crowd
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
-import GPy
 import numpy as np
 from numpy.typing import NDArray
 
 from dispatcher.planning import costs
 from dispatcher.planning.costs import GRID_AUDIO, GRID_ERRORS, GRID_WORDS, Grid
+
+if TYPE_CHECKING:
+    from GPy.models import GPRegression
 
 # Fitting is cubic in the answers, so older ones are dropped (section 4.2).
 RECENT_ANSWERS = 300
@@ -43,13 +46,6 @@ class Timings:
     seconds: Floats
 
 
-class _FixedKernel(GPy.models.GPRegression):
-    """Leaves out the gradients, which only an optimiser needs and which are half the work of a fit."""
-
-    def parameters_changed(self) -> None:
-        self.posterior, _, _ = self.inference_method.inference(self.kern, self.X, self.likelihood, self.Y)
-
-
 def expected_seconds(timings: Timings, prior: Grid) -> Grid:
     """Fit the model and tabulate its prediction for the next segment, of every kind."""
     if not len(timings.seconds):
@@ -62,7 +58,7 @@ def features(words: Floats, audio_seconds: Floats, errors: Floats) -> tuple[Floa
     return np.log1p(words), np.log1p(audio_seconds), np.log1p(errors)
 
 
-def fit(timings: Timings, prior_seconds: Floats) -> GPy.models.GPRegression:
+def fit(timings: Timings, prior_seconds: Floats) -> "GPRegression":
     """Regress log(seconds / prior) on the worker's speed, its drift, and the segment's shape.
 
     The last input counts answers, so that the next one is at 0. The model is good until this thread fits again.
@@ -78,8 +74,17 @@ def fit(timings: Timings, prior_seconds: Floats) -> GPy.models.GPRegression:
 
 
 @lru_cache(16)
-def _model_of(thread: int) -> _FixedKernel:
+def _model_of(thread: int) -> "GPRegression":
     """GPy takes longer to build a model than to fit it."""
+    # The import takes seconds, which a command is spared until its project has answers.
+    import GPy
+
+    class FixedKernel(GPy.models.GPRegression):
+        """Leaves out the gradients, which only an optimiser needs and which are half the work of a fit."""
+
+        def parameters_changed(self) -> None:
+            self.posterior, _, _ = self.inference_method.inference(self.kern, self.X, self.likelihood, self.Y)
+
     kernel = GPy.kern.Add(
         [
             GPy.kern.RBF(3, SHAPE_VARIANCE, LENGTHSCALES, ARD=True),
@@ -87,10 +92,10 @@ def _model_of(thread: int) -> _FixedKernel:
             GPy.kern.Exponential(1, DRIFT_VARIANCE, DRIFT_ANSWERS, active_dims=[3]),
         ]
     )
-    return _FixedKernel(np.zeros((1, 4)), np.zeros((1, 1)), kernel)
+    return FixedKernel(np.zeros((1, 4)), np.zeros((1, 1)), kernel)
 
 
-def times_the_prior(model: GPy.models.GPRegression, words: Floats, audio_seconds: Floats, errors: Floats) -> Floats:
+def times_the_prior(model: "GPRegression", words: Floats, audio_seconds: Floats, errors: Floats) -> Floats:
     """Expected seconds over the prior's, for every combination of the three.
 
     It has the mean that `model.predict` gives, found by factoring the RBF kernel by axis.
@@ -105,7 +110,7 @@ def times_the_prior(model: GPy.models.GPRegression, words: Floats, audio_seconds
     return np.exp(SHAPE_VARIANCE * shape + speed) * mean_over_median(model)
 
 
-def mean_over_median(model: GPy.models.GPRegression) -> float:
+def mean_over_median(model: "GPRegression") -> float:
     """exp(mean of logs) is a median, and medians sum too low for a budget. This is Duan's smearing factor.
 
     For log-normal scatter it equals exp(variance / 2), and it stays right for other shapes.

@@ -34,6 +34,13 @@ def test_light_commands_load_no_models(arguments):
     assert not {"GPy", "numba", "sqlalchemy"} & set(loaded.stderr.split())
 
 
+def test_gpy_is_not_loaded_until_there_are_answers_to_fit():
+    script = "import sys, dispatcher.services.running; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "dispatcher.planning.cost_model" in loaded
+    assert "GPy" not in loaded
+
+
 @pytest.mark.parametrize(("budget", "seconds"), [("90s", 90), ("5m", 300), ("0.1h", 360), ("1m30s", 90)])
 def test_a_plan_fills_its_budget(earmark, budget, seconds):
     segments = json.loads(earmark("plan", "talk.ctm", "--budget", budget, "--json"))["segments"]
