@@ -1,5 +1,7 @@
 """A large project's planning, in child processes. In threads it would hold the GIL against every request."""
 
+import gc
+import logging
 import multiprocessing
 import os
 import signal
@@ -10,6 +12,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import select
 from threadpoolctl import threadpool_limits
@@ -25,7 +28,14 @@ LARGE_SLOTS = 150_000
 PASSES = JobKind.PLAN_PROJECT, JobKind.ADAPT
 PASS_NICENESS = 10
 
-_pools: dict[str, ProcessPoolExecutor] = {}
+
+class _Child(NamedTuple):
+    pool: ProcessPoolExecutor
+    started: Future[int]
+
+
+log = logging.getLogger(__name__)
+_children: dict[str, _Child] = {}
 _starting = threading.Lock()
 
 
@@ -45,29 +55,35 @@ def _handle(kind: str, kinds: Iterable[str], context: Context, key: str, version
     with context.read() as session:
         size = select(Project.slots).join(Job, Job.project_id == Project.id).where(Job.kind == kind, Job.key == key)
         large = (session.scalar(size) or 0) >= LARGE_SLOTS
-    if not large:
+    # A child takes seconds to start, and no worker's plan waits for that.
+    if not large or not (kind in PASSES or _child(kind).started.done()):
         running.HANDLERS[kind](context, key, version)
         return
-    try:
-        asked = _submit(kind, context, running.HANDLERS[kind], key, version).result()
-    except BrokenProcessPool:
-        del _pools[kind]
-        raise
-    if kind == JobKind.PLAN_PROJECT and JobKind.PLAN_WORKER in kinds:
-        with suppress(BrokenProcessPool):
-            _submit(JobKind.PLAN_WORKER, context, replanning.prepare, key)
+    asked = _submit(kind, context, running.HANDLERS[kind], key, version).result()
+    if kind == JobKind.PLAN_PROJECT and JobKind.PLAN_WORKER in kinds and not context.stopping:
+        _submit(JobKind.PLAN_WORKER, context, replanning.prepare, key)
     for job in asked:
         if context.nudge:
             context.nudge(job)
 
 
-def _submit(kind: str, context: Context, service: Callable[..., None], *arguments: object) -> Future[list[JobRef]]:
+def _child(kind: str) -> _Child:
+    """A new one, if the last has died."""
     with _starting:
-        if kind not in _pools:
-            _pools[kind] = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_child, (kind,))
-        pool = _pools[kind]
+        if child := _children.get(kind):
+            with suppress(BrokenProcessPool):
+                # A pool tells of its death only by refusing work.
+                child.pool.submit(os.getpid)
+                return child
+            log.warning("the child process for %s jobs has died, perhaps for lack of memory; starting another", kind)
+        pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_child, (kind,))
+        _children[kind] = _Child(pool, pool.submit(os.getpid))
+        return _children[kind]
+
+
+def _submit(kind: str, context: Context, service: Callable[..., None], *arguments: object) -> Future[list[JobRef]]:
     url = context.database.engine.url.render_as_string(hide_password=False)
-    return pool.submit(_run_in_child, url, service, *arguments)
+    return _child(kind).pool.submit(_run_in_child, url, service, *arguments)
 
 
 def _start_child(kind: str) -> None:
@@ -83,6 +99,8 @@ def _start_child(kind: str) -> None:
         os.nice(PASS_NICENESS)
     if kind == JobKind.PLAN_WORKER:
         replanning.warm_up()
+        # Or a full collection walks every object of the libraries, in the middle of somebody's plan.
+        gc.freeze()
     threadpool_limits(1)
 
 

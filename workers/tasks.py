@@ -2,6 +2,7 @@
 
 import logging
 import time
+from concurrent.futures.process import BrokenProcessPool
 
 from celery import Celery
 from kombu.exceptions import OperationalError
@@ -65,6 +66,8 @@ def make_app(context: Context, redis_url: str | None, urgent: bool = False) -> C
             if running.run(context, JobRef(kind, key), handlers):
                 log.info("job done", extra=facts | {"seconds": round(time.perf_counter() - started, 4)})
         except Exception as error:
+            if context.stopping and isinstance(error, BrokenProcessPool):
+                return
             cause = error.__cause__ or error
             log.error(
                 "a job failed, and the sweep will try it again: %s", cause, exc_info=not is_outage(error), extra=facts

@@ -1,7 +1,20 @@
+import errno
+import os
+import signal
+import sqlite3
 import subprocess
+import time
+from concurrent.futures.process import BrokenProcessPool
 
+import pytest
+from sqlalchemy.exc import OperationalError
+
+from dispatcher.services import jobs, running
+from dispatcher.services.context import JobRef
+from dispatcher.store.tables import Job, JobKind
 from tests import servers
-from tests.cast import ctm
+from tests.cast import ctm, joined, ready_project, work_batch
+from workers import aside
 from workers.aside import LARGE_SLOTS
 
 
@@ -32,3 +45,77 @@ def test_a_large_project_is_planned_in_child_processes_that_end_with_the_server(
         assert len(children) >= 3
         api.process.kill()
         servers.until(lambda: not any(map(is_running, children)))
+
+
+@pytest.fixture
+def handlers(monkeypatch):
+    """With which any project counts as large."""
+    monkeypatch.setattr(aside, "LARGE_SLOTS", 0)
+    monkeypatch.setattr(aside, "_children", {})
+    yield aside.handlers(beside_requests=True)
+    for child in aside._children.values():
+        for process in list((child.pool._processes or {}).values()):
+            process.kill()
+
+
+def die(*_):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def fail(*_):
+    raise ValueError("the cause")
+
+
+def fill_the_disk(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+def lose_the_database(*_):
+    raise OperationalError("SELECT 1", None, sqlite3.OperationalError("unable to open database file"))
+
+
+def succeed(*_):
+    pass
+
+
+@pytest.mark.parametrize("database_url", [None])
+def test_a_childs_failure_keeps_its_cause_and_its_death_fails_only_the_job_in_hand(context, handlers, monkeypatch):
+    project = ready_project(context)
+    job = JobRef(JobKind.ADAPT, project.id)
+    with context.locked(project.id) as (session, locked):
+        jobs.ask(session, locked, JobKind.ADAPT, [project.id], context.clock())
+
+    def run(handler):
+        context.clock.now += running.HOLD_SECONDS
+        monkeypatch.setitem(running.HANDLERS, job.kind, handler)
+        return running.run(context, job, handlers)
+
+    for handler, error, attempts in [
+        (fill_the_disk, OSError, 0),
+        (lose_the_database, OperationalError, 0),
+        (fail, ValueError, 1),
+    ]:
+        with pytest.raises(error) as raised:
+            run(handler)
+        assert f"in {handler.__name__}" in str(raised.value.__cause__)
+        with context.read() as session:
+            assert session.get(Job, job).attempts == attempts
+
+    # It dies with no job in hand.
+    with pytest.raises(BrokenProcessPool):
+        aside._children[job.kind].pool.submit(die).result()
+    assert run(succeed)
+
+
+@pytest.mark.parametrize("database_url", [None])
+def test_no_workers_plan_waits_for_a_child_to_start(context, handlers, monkeypatch):
+    project = ready_project(context)
+    worker = joined(context, project)
+    work_batch(context, worker)
+    monkeypatch.setattr(aside, "_start_child", never_start)
+    assert running.run(context, JobRef(JobKind.PLAN_WORKER, worker.id), handlers)
+
+
+def never_start(_kind):
+    time.sleep(60)
+    os._exit(1)
