@@ -165,6 +165,8 @@ def _new_batch(
     context: Context, session: Session, project: Project, worker: Worker, box: TimeBox, offer: offers.Offer | None
 ) -> Batch | Wait | Done:
     now = context.clock()
+    # Asked before the plans are read, since a job may store its plan and end without the project's lock.
+    awaited = not (offer and offer.segments) and _awaits_job(session, project, worker)
     # An empty offer is always made again: a plan may have been finished since.
     if not (offer and offer.segments and offer.box.fits_in(box) and claims.are_free(session, project, offer.spans)):
         offer = offers.choose(session, project, worker, box, context.random)
@@ -173,13 +175,16 @@ def _new_batch(
     if offer.deep_plan_used_up:
         jobs.ensure(session, project, JobKind.PLAN_PROJECT, project.id, now)
     if not offer.segments:
-        return _nothing_to_offer(session, project, worker, offer)
+        awaited = awaited or offer.own_plan_used_up or offer.deep_plan_used_up or _awaits_job(session, project, worker)
+        return Wait(RETRY_AFTER_JOB_SECONDS) if awaited else _nothing_to_offer(project, offer)
     return leases.begin(session, project, worker, offer, now)
 
 
-def _nothing_to_offer(session: Session, project: Project, worker: Worker, offer: offers.Offer) -> Wait | Done:
-    if any(job.kind != JobKind.PLAN_WORKER or job.key == worker.id for job in jobs.pending(session, project.id)):
-        return Wait(RETRY_AFTER_JOB_SECONDS)
+def _awaits_job(session: Session, project: Project, worker: Worker) -> bool:
+    return any(job.kind != JobKind.PLAN_WORKER or job.key == worker.id for job in jobs.pending(session, project.id))
+
+
+def _nothing_to_offer(project: Project, offer: offers.Offer) -> Wait | Done:
     if project.leased_ms:
         return Wait(RETRY_AFTER_OTHERS_SECONDS)
     return Done("budget_spent" if offer.too_long else "finished")

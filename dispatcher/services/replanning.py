@@ -1,29 +1,22 @@
 """The planning jobs: the project's models and deep plan, and one worker's plan after each batch."""
 
-import threading
-from collections.abc import Sized
-
 import numpy as np
-from cachetools import LRUCache, cached
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from dispatcher.planning import batching, cost_model, deep, plans, remaining, shortlist
 from dispatcher.planning.costs import PRIOR
-from dispatcher.planning.pieces import NO_SEGMENTS, Pieces, concatenate, cut_pieces
-from dispatcher.planning.shortlist import Archive
-from dispatcher.services import assessing, claims, describing, drafts, jobs, learning, plan_store, records
+from dispatcher.planning.pieces import NO_SEGMENTS, cut_pieces
+from dispatcher.services import archives, assessing, claims, jobs, learning, plan_store, records
 from dispatcher.services.access import existing
 from dispatcher.services.adapting import notes, sources
 from dispatcher.services.context import Context
 from dispatcher.services.time_box import GRACE_SECONDS
 from dispatcher.store.tables import STOPPED, Answer, JobKind, Plan, Project, Segment, Worker
 from dispatcher.transcripts import normalising, vocabulary
-from dispatcher.transcripts.phrases import phrase_bounds
 
 WORKER_PLAN_SEGMENTS = 400
 DEEP_PLAN_SEGMENTS = 50_000
-CACHED_PIECES = 1_800_000
 
 
 def plan_project(context: Context, project_id: str, version: int) -> None:
@@ -36,7 +29,7 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
         described = learning.with_hints(session, recordings, adapted)
         assessment = assessing.assess(session, seen, recordings, learning.prior_doubt(described.values()))
         survey = learning.survey(seen, recordings, described, assessment)
-        pieces, taken = _all_pieces(session, seen), claims.taken(session, seen)
+        pieces, taken = archives.pieces(session, seen), claims.taken(session, seen)
         answered = timings(session, (Worker.project_id == project_id) & Worker.standing.not_in(STOPPED))
     grid = cost_model.expected_seconds(answered, PRIOR.grid())
     segments = samples = NO_SEGMENTS
@@ -72,7 +65,7 @@ def plan_worker(context: Context, worker_id: str, version: int) -> None:
         worker = existing(session, Worker, worker_id)
         behind = session.get(Plan, worker.project_id)
         seen = existing(session, Project, worker.project_id)
-        if behind and not worker.stopped and (archive := _archive(session, seen, behind)):
+        if behind and not worker.stopped and (archive := archives.under(session, seen, behind)):
             shared, taken = plan_store.arrays_of(session, behind), claims.closed_to(session, seen, worker_id)
             grid = cost_model.expected_seconds(timings(session, Answer.worker_id == worker_id), shared["grid"])
             free = batching.still_free(shared["segments"], taken)
@@ -94,7 +87,7 @@ def prepare(context: Context, project_id: str) -> None:
     """Load what a large project's workers' plans share, so that none of them waits for it."""
     with context.read() as session:
         behind = session.get(Plan, project_id)
-        if behind and (archive := _archive(session, existing(session, Project, project_id), behind)):
+        if behind and (archive := archives.under(session, existing(session, Project, project_id), behind)):
             archive.spots  # noqa: B018 - a cached property
 
 
@@ -130,32 +123,3 @@ def warm_up() -> None:
 def _budget(project: Project) -> float:
     # A batch holds more than should fit, so even the last one needs a plan longer than itself.
     return max(project.free_ms / 1000, 2 * project.batch_seconds, GRACE_SECONDS)
-
-
-def _size(pieces: Sized | None) -> int:
-    return len(pieces or ()) + 1
-
-
-@cached(LRUCache(CACHED_PIECES, _size), key=lambda _, project: (project.id, project.generation), lock=threading.Lock())
-def _all_pieces(session: Session, project: Project) -> Pieces | None:
-    parts = []
-    for recording in learning.ready(session, project):
-        draft = drafts.load(session, recording.id)
-        pieces = describing.pieces_of(draft, recording.seconds, recording.priority)
-        if recording.check_all:
-            pieces = pieces.in_whole_phrases(phrase_bounds(draft)[:-1])
-        parts.append(pieces.at_slot(recording.first_slot))
-    return concatenate(parts) if parts else None
-
-
-@cached(
-    LRUCache(CACHED_PIECES, _size),
-    key=lambda _, project, behind: (project.id, project.generation, behind.version),
-    lock=threading.Lock(),
-)
-def _archive(session: Session, project: Project, behind: Plan) -> Archive | None:
-    pieces, removable = _all_pieces(session, project), plan_store.arrays_of(session, behind)["removable"]
-    if pieces and pieces.end_slot[-1] > len(removable):
-        # A recording that is newer than the deep plan waits for the next one.
-        pieces = pieces.where(pieces.end_slot <= len(removable))
-    return Archive(pieces.with_errors(removable)) if pieces else None

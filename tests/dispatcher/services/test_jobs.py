@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from sqlalchemy import update
 
 from dispatcher.planning.pieces import SEGMENT
-from dispatcher.services import batches, crowd, jobs, plan_store, projects, recordings, running
+from dispatcher.services import batches, crowd, describing, jobs, offers, plan_store, projects, recordings, running
 from dispatcher.services.context import JobRef
-from dispatcher.store.tables import JobKind, Plan
+from dispatcher.store.tables import Job, JobKind, Plan
 from tests.cast import ctm, fresh, joined, ready_project, upload, work_batch
 
 
@@ -91,3 +94,38 @@ def test_a_slow_starter_soon_gets_longer_segments_than_a_slow_typist(context):
         for worker in habits
     )
     assert starter > 2 * typist
+
+
+def test_a_plan_that_arrives_just_after_an_empty_offer_does_not_end_the_work(context, monkeypatch):
+    project = ready_project(context)
+    worker, choose = joined(context, project), offers.choose
+    with context.locked(project.id) as (session, locked):
+        jobs.ask(session, locked, JobKind.PLAN_WORKER, [worker.id], context.clock())
+    offered = []
+
+    def too_early(session, *arguments):
+        offered.append(replace(choose(session, *arguments), segments=[], spans=[]))
+        if len(offered) == 2:
+            # As its runner would, which needs no lock on the project for that.
+            session.execute(update(Job).values(due_at=None))
+        return offered[-1]
+
+    monkeypatch.setattr(offers, "choose", too_early)
+    assert batches.lease(context, worker).status == "wait"
+
+
+def test_a_workers_plan_does_not_cut_the_project_up_again_during_an_import(context, monkeypatch):
+    project = ready_project(context)
+    worker = joined(context, project)
+    work_batch(context, worker)
+    running.run_pending(context, project.id)
+    work_batch(context, worker)
+    assert running.run(context, JobRef(JobKind.PLAN_WORKER, worker.id))
+    [recording] = recordings.add(context, project.id, upload("new.ctm", ctm("new")))
+    assert running.run(context, JobRef(JobKind.IMPORT, recording.id))
+
+    work_batch(context, worker)
+    monkeypatch.delattr(describing, "pieces_of")
+    assert running.run(context, JobRef(JobKind.PLAN_WORKER, worker.id))
+    totals = crowd.totals(context, fresh(context, worker))
+    assert totals.answers_in_plan == totals.worker.answers
