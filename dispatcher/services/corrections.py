@@ -62,9 +62,12 @@ def draft_of(context: Context, recording: Recording) -> Transcript:
 
 
 def transcript(context: Context, recording: Recording) -> Transcript:
-    draft = draft_of(context, recording)
+    return corrected(draft_of(context, recording), proposals(context, recording))
+
+
+def corrected(draft: Transcript, proposed: Sequence[Proposal]) -> Transcript:
     standing = []
-    for proposal in proposals(context, recording):
+    for proposal in proposed:
         if proposal.status != believing.APPLIED:
             continue
         if proposal.source == Source.REQUESTER:

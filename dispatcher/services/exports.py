@@ -7,7 +7,7 @@ import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import IO
 
@@ -33,9 +33,19 @@ File = tuple[str, Callable[[], str]]
 """A name, and how to make the content."""
 
 
+class _Derived:
+    """One export's changes, each weighed once, so that its files also agree while answers arrive."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.proposals = proposals = cache(partial(corrections.proposals, context))
+        # One recording's formats follow each other.
+        self.transcript = lru_cache(1)(lambda r: corrections.corrected(corrections.draft_of(context, r), proposals(r)))
+
+
 def of_recording(context: Context, recording: Recording, format: str, draft: bool = False, reflow: bool = False) -> str:
     if format in PROJECT_FILES:
-        return _of_many(context, [recording], format)
+        return _of_many(_Derived(context), [recording], format)
     words = (corrections.draft_of if draft else corrections.transcript)(context, recording)
     return writing.write(words, format, reflow=reflow)
 
@@ -44,11 +54,10 @@ def of_project(context: Context, project_id: str, formats: Sequence[str], reflow
     """A file per recording and transcript format, and one each for the changes and the manifest."""
     every = [recording for recording in recordings.every(context, project_id) if recording.has_draft]
     formats = list(dict.fromkeys(formats))
-    # One recording's formats follow each other, so its transcript is derived once.
-    transcript = lru_cache(1)(partial(corrections.transcript, context))
+    derived = _Derived(context)
 
     def written(recording: Recording, format: str) -> str:
-        return writing.write(transcript(recording), format, reflow=reflow)
+        return writing.write(derived.transcript(recording), format, reflow=reflow)
 
     each = [
         (f"{stem}.{format}", partial(written, recording, format))
@@ -57,7 +66,7 @@ def of_project(context: Context, project_id: str, formats: Sequence[str], reflow
         if format not in PROJECT_FILES
     ]
     whole = [
-        (name, partial(_of_many, context, every, format)) for format, name in PROJECT_FILES.items() if format in formats
+        (name, partial(_of_many, derived, every, format)) for format, name in PROJECT_FILES.items() if format in formats
     ]
     return [*each, *whole]
 
@@ -93,15 +102,15 @@ def _distinct_stems(every: Sequence[Recording]) -> Iterator[str]:
         used.add(stem.casefold())
 
 
-def _of_many(context: Context, every: Sequence[Recording], format: str) -> str:
+def _of_many(derived: _Derived, every: Sequence[Recording], format: str) -> str:
     if format == MANIFEST:
-        lines = (phrase for recording in every for phrase in _checked_phrases(context, recording))
+        lines = (phrase for recording in every for phrase in _checked_phrases(derived, recording))
         return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
-    return spreadsheet([CHANGE_COLUMNS, *(row for recording in every for row in _change_rows(context, recording))])
+    return spreadsheet([CHANGE_COLUMNS, *(row for recording in every for row in _change_rows(derived, recording))])
 
 
-def _change_rows(context: Context, recording: Recording) -> Iterator[Sequence[object]]:
-    for change in corrections.proposals(context, recording):
+def _change_rows(derived: _Derived, recording: Recording) -> Iterator[Sequence[object]]:
+    for change in derived.proposals(recording):
         if change.is_suggestion:
             continue
         when = datetime.fromtimestamp(change.created_at, UTC).isoformat(timespec="seconds")
@@ -109,7 +118,7 @@ def _change_rows(context: Context, recording: Recording) -> Iterator[Sequence[ob
         yield *place, change.draft_text, change.text, change.source, change.worker, change.status, when
 
 
-def _checked_phrases(context: Context, recording: Recording) -> Iterator[dict[str, object]]:
+def _checked_phrases(derived: _Derived, recording: Recording) -> Iterator[dict[str, object]]:
     """The phrases of the transcript whose every word lies in a segment that somebody listened to."""
     answered = (
         select(Segment.first_slot // 2, Segment.start, Segment.end, Worker.external_id)
@@ -119,11 +128,11 @@ def _checked_phrases(context: Context, recording: Recording) -> Iterator[dict[st
         .where(Worker.standing.not_in(STOPPED), ~Segment.reopened)
         .order_by(Answer.id)
     )
-    with context.read() as session:
+    with derived.context.read() as session:
         segments = session.execute(answered).all()
     if not segments:
         return
-    draft, words = corrections.draft_of(context, recording), corrections.transcript(context, recording)
+    draft, words = corrections.draft_of(derived.context, recording), derived.transcript(recording)
     middle = (words.start + words.end) / 2
     by_time = np.argsort(middle, kind="stable")
     middle = middle[by_time]

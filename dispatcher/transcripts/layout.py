@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 import regex
@@ -49,7 +50,15 @@ def line_break(words: Sequence[str], joined: Sequence[bool]) -> int | None:
     return min(costs, key=costs.__getitem__)
 
 
-def cue_ranges(t: Transcript, first: int, end: int) -> Iterator[tuple[int, int]]:
+# SRT and WebVTT are often written one after the other, and this is most of the work of each.
+@lru_cache(1)
+def new_cues(t: Transcript, first: int, end: int) -> list[tuple[int, int, int | None]]:
+    """Each cue's range of words, and its `line_break`."""
+    joined = t.joined[first:end].tolist()
+    return [(a, b, line_break(t.words[a:b], joined[a - first : b - first])) for a, b in _cue_ranges(t, first, end)]
+
+
+def _cue_ranges(t: Transcript, first: int, end: int) -> Iterator[tuple[int, int]]:
     """A range of words cut into cues of one voice, two lines and a few seconds."""
     start, stop, speaker = (array[first:end].tolist() for array in (t.start, t.end, t.speaker))
     words, joined = t.words[first:end], t.joined[first:end].tolist()
@@ -114,7 +123,7 @@ def _fitness(words: Sequence[str], joined: Sequence[bool], cut: int) -> float:
         return 1.5
     if tokens.ends_clause(words[cut - 1]):
         return 1
-    if tokens.unspaced_sides(words[cut - 1], words[cut]) < 2:
+    if words[cut].isascii() or tokens.unspaced_sides(words[cut - 1], words[cut]) < 2:
         return 0
     if not joined[cut]:
         # In an unspaced script a space ends a phrase.

@@ -102,6 +102,8 @@ def parse(cue: Cue, *, named: bool = False) -> tuple[str, list[Mark]]:
 
 def escape(text: str, dialect: str) -> str:
     """Text that a player shows as it is, even if it holds `<b>` or `-->`."""
+    if text.isalnum():
+        return text
     if dialect == "vtt":
         return html.escape(text, quote=False).replace("{\\", "{" + _JOINER + "\\")
     return _SRT_MARKUP.sub(rf"\g<0>{_JOINER}", text)

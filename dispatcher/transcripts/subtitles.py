@@ -58,9 +58,8 @@ def _blocks(t: Transcript, dialect: str, reflow: bool) -> Iterator[_Block]:
             settings = cue.settings if cue.dialect == dialect else ""
             yield _Block(round(cue.start * 1000), round(stop * 1000), lines, settings, cue.lead, kept=True)
             continue
-        for a, b in layout.cue_ranges(labelled, first, end):
-            words, joined = labelled.words[a:b], t.joined[a:b].tolist()
-            lines = _typeset(words, joined, dialect, {layout.line_break(words, joined)}, {}, {})
+        for a, b, second_line in layout.new_cues(labelled, first, end):
+            lines = _typeset(labelled.words[a:b], t.joined[a:b].tolist(), dialect, {second_line}, {}, {})
             if voices and (name := t.speaker_name(a)):
                 lines = f"<v {markup.escape(name, dialect)}>{lines}"
             yield _Block(round(t.start[a] * 1000), round(t.end[b - 1] * 1000), lines)
