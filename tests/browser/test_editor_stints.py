@@ -47,6 +47,17 @@ def test_a_stint_runs_from_the_platforms_link_to_its_code(api, page):
     editor.sees("This ID is already in use")
 
 
+def test_the_bar_follows_the_stint_across_short_batches(api, page):
+    page.clock.install()
+    project, editor = recruiting(api, {"stint_seconds": 200}, batch_seconds=50), Editor(page)
+    editor.start(project["join_url"] + "?PROLIFIC_PID=p1", name=None)
+    first = editor.offer["id"]
+    editor.keep_busy(50)
+    editor.hear("Enter")
+    assert editor.offer["id"] != first
+    assert 0.25 <= page.locator("#progress").evaluate("bar => bar.value") < 0.5
+
+
 def test_one_who_finds_the_work_gone_gets_the_code_and_one_who_cannot_be_paid_is_told_first(api, page):
     project, editor = recruiting(api, {"platform": "clickworker", "code": None}, budget_seconds=200), Editor(page)
     api.post(f"/projects/{project['id']}/close")

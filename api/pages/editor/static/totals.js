@@ -16,12 +16,14 @@ export function clock(seconds) {
 }
 
 /** `more` are the seconds worked that `standing` does not hold. */
-function showHeader({ earnings, stint, hourly_rate: rate }, answers, more) {
+function showHeader({ earnings, stint, hourly_rate: rate }, answers, more, batchProgress = 0) {
   const whole = settings.alone ? settings.budgetSeconds : stint?.seconds;
+  const worked = (stint ? stint.worked_seconds : earnings.seconds) + more;
   byId("totals").hidden = false;
   write("answered", String(answers));
-  write("worked", clock((stint ? stint.worked_seconds : earnings.seconds) + more));
+  write("worked", clock(worked));
   write("budget", whole === undefined ? "worked" : `of ${clock(whole)}`);
+  byId("progress").value = Number(whole) ? worked / whole : batchProgress;
   if (settings.alone) return;
   // Only a running figure for the eye. The server's has as many places as the currency.
   const places = earnings.amount.split(".")[1]?.length ?? 0;
@@ -44,8 +46,7 @@ export function showEarnings({ earnings }) {
 export function showBatch(standing, batch) {
   const { reserved_seconds: reserved, paid_seconds: paid } = batch.offer;
   const more = Math.min(batch.seconds, reserved) - paid;
-  showHeader(standing, standing.answers - batch.answeredAtFirst + batch.answered, more);
-  byId("progress").value = settings.alone ? (standing.earnings.seconds + more) / settings.budgetSeconds : batch.progress;
+  showHeader(standing, standing.answers - batch.answeredAtFirst + batch.answered, more, batch.progress);
 
   const left = reserved - batch.seconds;
   byId("overtime").hidden = settings.alone || left > WARN_SECONDS || batch.seconds < batch.offer.seconds;
