@@ -9,7 +9,7 @@ from api import current
 from api.rest.amounts import Amount
 from api.rest.fields import Name, PagingSchema, about, guarded, page_schema
 from dispatcher.errors import NotFound
-from dispatcher.services import access, pay_sheets, payments
+from dispatcher.services import access, pay_sheets, payments, voiding
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import EntryKind, LedgerEntry, PaySheet
 
@@ -123,6 +123,18 @@ def record(body: dict[str, Any], worker_id: str) -> pay_sheets.Row:
     """Record a payment to one worker"""
     worker = access.own_worker(current.context(), current.requester(), worker_id)
     return pay_sheets.row_of(payments.record_by_hand(current.context(), worker, **body))
+
+
+@blueprint.post("/workers/<worker_id>/void")
+@blueprint.response(200, BalanceSchema)
+def void(worker_id: str) -> pay_sheets.Row:
+    """Void a made-up id
+
+    Ends its access and its stint, and gives what it has earned back to the budget. Repeatable. Refused for a worker
+    who has given an answer or been paid.
+    """
+    worker = access.own_worker(current.context(), current.requester(), worker_id)
+    return pay_sheets.row_of(voiding.void(current.context(), worker))
 
 
 @blueprint.get("/projects/<project_id>/ledger")

@@ -118,6 +118,5 @@ def listing(context: Context, project_id: str, page: int = 1, per_page: int = PE
 def _reset_access(context: Context, worker: Worker, link_hash: str | None) -> Worker:
     with context.locked(worker.project_id) as (session, _):
         worker = existing(session, Worker, worker.id)
-        worker.link_hash, worker.join_secret_hash, worker.revoked = link_hash, None, link_hash is None
-        joining.end_tokens(session, worker)
+        joining.reset_access(session, worker, link_hash)
     return worker

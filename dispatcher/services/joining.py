@@ -47,7 +47,7 @@ def by_open_link(
             raise Conflict(f"{external_id!r} has already joined, with another join_secret", "external_id")
         # This may be another person, who has yet to agree to anything.
         worker.join_secret_hash, worker.consented_at = hashed(worker.id + secret), None
-        end_tokens(session, worker)
+        _end_tokens(session, worker)
     start_again(session, project, worker, submission_id, now)
     return worker
 
@@ -89,7 +89,13 @@ def new_session(session: Session, worker: Worker, arrived_at: float | None) -> s
     return token
 
 
-def end_tokens(session: Session, worker: Worker) -> None:
+def reset_access(session: Session, worker: Worker, link_hash: str | None) -> None:
+    """Leave them no way in but this personal link. With none, they are shut out."""
+    worker.link_hash, worker.join_secret_hash, worker.revoked = link_hash, None, link_hash is None
+    _end_tokens(session, worker)
+
+
+def _end_tokens(session: Session, worker: Worker) -> None:
     session.execute(delete(WorkerToken).where(WorkerToken.worker_id == worker.id))
 
 

@@ -160,13 +160,18 @@ def ledger(
     return page_of(context, query.where(LedgerEntry.worker_id == worker_id) if worker_id else query, page, per_page)
 
 
+def check_not_being_paid(session: Session, worker: Worker) -> None:
+    """A debt is dealt with in one way at a time: through Prolific, on a sheet, or singly."""
+    if ties.pays(session, worker):
+        raise Conflict("this worker is being paid through Prolific, so their pay cannot be dealt with by hand")
+    if (sheet := unpaid_sheet(session, worker.project_id)) and any(row["worker_id"] == worker.id for row in sheet.rows):
+        raise Conflict("this worker is on the open pay sheet; mark that as paid or discard it first")
+
+
 def _check_payable(session: Session, project: Project, worker: Worker, amount: Decimal, base: bool) -> None:
-    """A debt is paid in one way at a time: through Prolific, on a sheet, or singly."""
     if amount <= 0:
         raise Invalid("a payment must be more than nothing", "amount")
-    ties.before_paying_by_hand(session, worker)
-    if (sheet := unpaid_sheet(session, project.id)) and any(row["worker_id"] == worker.id for row in sheet.rows):
-        raise Conflict("this worker is on the open pay sheet; mark that as paid or discard it first")
+    check_not_being_paid(session, worker)
     now_owed = balance(session, project, worker)
     if amount > (owed := now_owed.base_owed if base else now_owed.bonus_owed):
         what = "in base rewards" if base else "beyond base rewards" if worker.stint_id else "for finished batches"

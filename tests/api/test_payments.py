@@ -5,6 +5,8 @@ import io
 
 import pytest
 
+from tests.auditing import audit
+
 
 @pytest.fixture
 def database_url():
@@ -195,6 +197,47 @@ def test_the_cap_and_a_replaced_link_keep_out_only_newcomers(owner, nobody):
     replaced = owner("POST", f"/projects/{project['id']}/join-link").json
     nobody("POST", f"/join/{project['join_code']}", 404, json={"external_id": "x"})
     assert owner.join(replaced, join_secret="mine")("GET", "/me").json == first("GET", "/me").json
+
+
+def test_voiding_made_up_ids_gives_back_all_that_they_took(owner, context):
+    terms = {"name": "p", "budget_amount": "10", "hourly_rate": "36", "fee_percent": "25", "external_audio": True}
+    project = owner("POST", "/projects", json=terms | {"trust_reported_time": True}).json
+    path = f"/projects/{project['id']}"
+    owner.upload(project)
+    owner("PUT", f"{path}/connector", json={"platform": "other", "stint_seconds": 100})
+    holder, reader = owner.join(project, "holder"), owner.join(project, "reader")
+    holder("POST", "/batches")
+    reader("POST", "/me/time", json={"instructions": 30})
+    owner("POST", f"{path}/close")
+    reader("POST", "/batches")
+    late = owner.join(project, "late")
+    ids = [worker("GET", "/me").json["worker_id"] for worker in (holder, reader, late)]
+    assert sorted(column(owner, path, "owed")) == ["0.00", "1.00", "1.00"]
+
+    owner("POST", f"{path}/pay-sheet")
+    assert "pay sheet" in owner("POST", f"/workers/{ids[1]}/void", 409).json["message"]
+    owner("DELETE", f"{path}/pay-sheet")
+    owner("POST", f"/workers/{ids[0]}/void")
+    owner("PATCH", path, json={"fee_percent": "10"})
+    for worker_id in 2 * ids:
+        row = owner("POST", f"/workers/{worker_id}/void").json
+        assert (row["amount"], row["base_owed"], row["fees"], row["code"]) == ("0.00", "0.00", "0.00", None)
+    late("GET", "/me", 401)
+    after = audit(context, project["id"])
+    assert (after.spent_ms, after.reserved_ms, after.earned, after.fees, after.margins) == (0, 0, 0, 0, 0)
+    amounts = [float(entry["amount"]) for entry in owner("GET", f"{path}/ledger").json["entries"]]
+    assert amounts == [0.3, 0.7, 1, -0.3, -0.7, -1]
+
+
+def test_pay_that_was_worked_for_or_paid_cannot_be_voided(owner):
+    path, worker = staffed(owner)
+    work(worker, 10)
+    owner("PUT", f"{path}/connector", json={"platform": "other", "stint_seconds": 100})
+    late = owner.join(owner("POST", f"{path}/close").json, "late")
+    ids = [one("GET", "/me").json["worker_id"] for one in (worker, late)]
+    owner("POST", f"/workers/{ids[1]}/payments", json={"amount": "1", "reference": "x", "base": True})
+    for worker_id in ids:
+        assert "their pay stands" in owner("POST", f"/workers/{worker_id}/void", 409).json["message"]
 
 
 def note_on_page(owner, project):

@@ -61,6 +61,14 @@ def test_a_requester_recruits_verifies_a_code_and_pays(api, page):
     expect(page.locator("#pay")).to_contain_text("owed 1.06", timeout=20_000)
     look(page)
 
+    api.post(f"/projects/{project['id']}/close")
+    made_up_id = api.post(f"/join/{project['join_code']}", json={"external_id": "nobody"}).json()["worker_id"]
+    page.goto(f"{api.site}/workers/{made_up_id}")
+    expect(page.locator("#pay")).to_contain_text("owed 1.00")
+    press(page, "Void this id")
+    press(page.get_by_role("dialog"), "Void this id")
+    expect(page.locator("#pay")).to_contain_text("owed 0.00", timeout=20_000)
+
     page.goto(f"{api.site}/projects/{project['id']}/pay")
     press(page, "Make a pay sheet")
     with page.expect_download() as download:

@@ -36,8 +36,8 @@ def before_changing_fee(session: Session, project: Project) -> None:
         raise Conflict("while the project has a Prolific study, its fee is Prolific's", "fee_percent")
 
 
-def before_paying_by_hand(session: Session, worker: Worker) -> None:
-    if study := unsettled(session, worker.project_id):
-        theirs = Submission.study_id == study.id, Submission.participant_id == worker.external_id
-        if session.scalar(select(Submission.id).where(*theirs, ~Submission.left_unpaid).limit(1)):
-            raise Conflict("this worker is being paid through Prolific, so paying by hand could pay them twice")
+def pays(session: Session, worker: Worker) -> bool:
+    if not (study := unsettled(session, worker.project_id)):
+        return False
+    theirs = Submission.study_id == study.id, Submission.participant_id == worker.external_id
+    return session.scalar(select(Submission.id).where(*theirs, ~Submission.left_unpaid).limit(1)) is not None
