@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from dispatcher.services import erasing, replanning, running
 from dispatcher.services.context import Context
-from dispatcher.store.outages import is_outage
+from dispatcher.store.outages import cause_of, is_outage
 from workers import aside, tasks
 
 SWEEP_SECONDS = 2.0
@@ -91,6 +91,6 @@ def _repeat(chore: Callable[[Context], None], context: Context, stopping: thread
         try:
             chore(context)
         except Exception as error:
-            cause = error.__cause__ or error
+            cause = cause_of(error)
             log.error("%s failed, and will try again: %s", chore.__name__, cause, exc_info=not is_outage(error))
         stopping.wait(SWEEP_SECONDS)

@@ -10,7 +10,7 @@ from redis import RedisError
 
 from dispatcher.services import running
 from dispatcher.services.context import Context, JobRef
-from dispatcher.store.outages import is_outage
+from dispatcher.store.outages import cause_of, is_outage
 from dispatcher.store.tables import JobKind
 from workers import aside
 
@@ -68,7 +68,7 @@ def make_app(context: Context, redis_url: str | None, urgent: bool = False) -> C
         except Exception as error:
             if context.stopping and isinstance(error, BrokenProcessPool):
                 return
-            cause = error.__cause__ or error
+            cause = cause_of(error)
             log.error(
                 "a job failed, and the sweep will try it again: %s", cause, exc_info=not is_outage(error), extra=facts
             )

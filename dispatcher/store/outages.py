@@ -26,6 +26,12 @@ def is_full_disk(error: BaseException) -> bool:
     )
 
 
+def cause_of(error: BaseException) -> BaseException:
+    """What to name in a line of the log: the driver's or the store's own error, without the SQL."""
+    # Not always `__cause__`, which after a child process is the text of a whole traceback.
+    return (error.__cause__ if isinstance(error, Unavailable) else getattr(error, "orig", None)) or error
+
+
 def may_have_committed(error: BaseException) -> bool:
     """When the connection breaks at a commit, nobody here knows which way it went."""
     return isinstance(error, exc.DBAPIError) and error.connection_invalidated

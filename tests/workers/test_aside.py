@@ -11,6 +11,7 @@ from sqlalchemy.exc import OperationalError
 
 from dispatcher.services import jobs, running
 from dispatcher.services.context import JobRef
+from dispatcher.store.outages import cause_of
 from dispatcher.store.tables import Job, JobKind
 from tests import servers
 from tests.cast import ctm, joined, ready_project, work_batch
@@ -90,13 +91,14 @@ def test_a_childs_failure_keeps_its_cause_and_its_death_fails_only_the_job_in_ha
         monkeypatch.setitem(running.HANDLERS, job.kind, handler)
         return running.run(context, job, handlers)
 
-    for handler, error, attempts in [
-        (fill_the_disk, OSError, 0),
-        (lose_the_database, OperationalError, 0),
-        (fail, ValueError, 1),
+    for handler, error, cause, attempts in [
+        (fill_the_disk, OSError, "[Errno 28] No space left on device", 0),
+        (lose_the_database, OperationalError, "unable to open database file", 0),
+        (fail, ValueError, "the cause", 1),
     ]:
         with pytest.raises(error) as raised:
             run(handler)
+        assert str(cause_of(raised.value)) == cause
         assert f"in {handler.__name__}" in str(raised.value.__cause__)
         with context.read() as session:
             assert session.get(Job, job).attempts == attempts
