@@ -38,7 +38,7 @@ def new_project(api, budget_seconds, words=0):
     project = api.post("/projects", json={"name": "bench", "batch_seconds": 60, **settings}).json()
     for file in earnings_ctm(words):
         api.post(f"/projects/{project['id']}/recordings", files={"draft": file})
-    servers.settled(api, project["id"])
+    servers.until(lambda: not api.get(f"/projects/{project['id']}").json()["pending_jobs"], 600, pause=0.2)
     return project
 
 

@@ -1,11 +1,13 @@
-"""Processor time of every page, GET route and command, small and large: python -m tests.bench.sweep [FOLDER]
+"""Processor time of pages, routes and commands, small and large: python -m tests.bench.sweep [FOLDER]
 
-The projects take minutes to make, and are kept for the next run if a folder is given. They have no audio,
-materials or webhooks, so those routes are listed with a 404 or with no time.
+The projects take minutes to make, and are kept for the next run if a folder is given. They have no materials or
+webhooks, so those routes are listed with a 404 or with no time. Writes go to a copy, which also gets some audio.
 """
 
 import gc
+import io
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,15 +18,17 @@ from pathlib import Path
 from sqlalchemy import select
 
 from api.app import create_app
-from dispatcher.services import access
+from dispatcher.services import access, running
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Project, Recording, Worker
 from tests import servers
 from tests.bench import filling
+from tests.cast import ctm, wav
 
 REPEATS = 3
 # Each project's recordings, by their words, and its workers.
 SIZES = {"small": ([1000] * 3, 5), "large": ([100_000] + [1000] * 900, 1000)}
+SAMPLE = Path(__file__).parents[2] / "dispatcher" / "simulation" / "sample"
 CHARTS = "forecast", "progress", "timings"
 COMMANDS = (
     "--help",
@@ -43,6 +47,9 @@ COMMANDS_ON_A_NEW_STORE = (
     "rotate-token lab",
     "project create new --budget 10h --external-audio",
     "project add new {drafts}",
+    # These two take the sample at either size. A budget too small for a batch ends `fix` once all is prepared.
+    "fix {out}/sample/lecture.opus --budget 1s --no-browser",
+    "simulate {out}/sample --budget 5m --plot {out}/plot.png",
 )
 
 
@@ -91,8 +98,53 @@ def routes(folder):
             yield rule.rule, "none"
 
 
+def writes(folder):
+    """Each once, without the jobs that it asks for."""
+    with tempfile.TemporaryDirectory() as scratch:
+        context = Context.open(shutil.copytree(folder, Path(scratch, "data")), durable=False)
+        client, known, rows = create_app(context).test_client(), subjects(context), []
+
+        def call(route, body=None, token=servers.ADMIN_TOKEN, **files):
+            method, path = route.format(**known).split()
+            sent = (
+                {"data": {name: (io.BytesIO(file), name) for name, file in files.items()}} if files else {"json": body}
+            )
+            began = time.process_time()
+            reply = client.open(f"/api/v1{path}", method=method, headers=servers.bearer(token), buffered=True, **sent)
+            rows.append((route, reply.status_code, time.process_time() - began))
+            return reply.get_json(silent=True)
+
+        call("POST /projects", {"name": "other", "budget_seconds": 60})
+        call("PATCH /projects/{project_id}", {"budget_seconds": 2 * 10**6})
+        added = call("POST /projects/{project_id}/recordings", draft=ctm("heard", 7000), audio=wav(3600))
+        known["heard_id"] = added["recordings"][0]["id"]
+        call("PATCH /recordings/{heard_id}", {"priority": 10})
+        running.run_pending(context, known["project_id"])
+        call("GET /recordings/{heard_id}/audio")
+        token = call("POST /join/{code}", {"external_id": "new"})["token"]
+        batch = call("POST /batches", token=token)
+        known["batch_id"] = batch["id"]
+        known["segment_id"] = next(segment["id"] for segment in batch["segments"] if segment["recording"] == "heard")
+        call("GET /segments/{segment_id}/clip", token=token)
+        call("PUT /segments/{segment_id}/answer", {"text": "said", "seconds": 3}, token)
+        call("POST /batches/{batch_id}/return", token=token)
+        call("PATCH /recordings/{recording_id}", {"withheld": [[10, 20]]})
+        edit = call("POST /recordings/{recording_id}/changes", {"first_word": 500, "end_word": 501, "text": "said"})
+        known["change_id"] = edit["id"]
+        call("PATCH /recordings/{recording_id}/changes/{change_id}", {"undone": True})
+        call("POST /recordings/{recording_id}/drafts", draft=(folder / "drafts" / "0.ctm").read_bytes())
+        call("POST /projects/{project_id}/materials", file=b"Sperber\nNeubig\n")
+        call("PATCH /workers/{worker_id}", {"standing": "stopped"})
+        for action in ("pause", "resume", "close"):
+            call("POST /projects/{project_id}/" + action)
+        call("DELETE /projects/{project_id}")
+        context.database.close()
+    return rows
+
+
 def commands(folder):
     with tempfile.TemporaryDirectory() as out:
+        shutil.copytree(SAMPLE, Path(out, "sample"))
         for command in COMMANDS + COMMANDS_ON_A_NEW_STORE:
             env = servers.environment(data=folder if command in COMMANDS else Path(out, "data"))
             words = [word.format(drafts=folder / "drafts", out=out) for word in command.split()]
@@ -102,11 +154,13 @@ def commands(folder):
 
 
 def main(root):
+    if sys.dont_write_bytecode:
+        print("PYTHONDONTWRITEBYTECODE is set, so a command's time may be mostly that of compiling its libraries.")
     for size, shape in SIZES.items():
         if not (Path(root, size) / "drafts").exists():
             make(Path(root, size), *shape)
     print(f"{'ms, first and again':60} status", *(f"{size:>15}" for size in SIZES))
-    for measure in (routes, commands):
+    for measure in (routes, writes, commands):
         for rows in zip(*(measure(Path(root, size)) for size in SIZES), strict=True):
             times = ("".join(f"{1000 * seconds:7.0f}" for seconds in row[2:]).ljust(15) for row in rows)
             print(f"{rows[0][0]:60} {rows[-1][1]:>6}", *times, flush=True)
