@@ -14,6 +14,7 @@ from dispatcher.adaptation import caution, guesses, matching, proposing, spellin
 from dispatcher.adaptation.clues import local, table
 from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.adaptation.scene import Scene
+from dispatcher.store.tables import Source
 from dispatcher.transcripts import tokens
 
 LONGEST_WORDS = 3
@@ -95,7 +96,7 @@ def cases(
             rows[Guess(first, end, lesson.text)] = lesson.chance, clues
         if rows:
             chances, own = zip(*rows.values(), strict=True)
-            case = proposing.Case(proposing.CARRIED, "carried", list(rows), local.of(scene, list(rows)) | table(own))
+            case = proposing.Case(Source.CARRIED, "carried", list(rows), local.of(scene, list(rows)) | table(own))
             yield key, Carried(case, np.array(chances))
 
 

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from dispatcher.adaptation import caution, judges, matching
+from dispatcher.adaptation import caution, judges, matching, spacing
 from dispatcher.adaptation.clues import Table, elsewhere, local, slots, terms
 from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.adaptation.matching import Match
 from dispatcher.adaptation.scene import Scene
 from dispatcher.planning.error_model import Described
+from dispatcher.store.tables import Source
 
-GLOSSARY, DRAFTS, CARRIED = "glossary", "drafts", "carried"
 LEAST_CHANCE = 0.12
 """A guess that is less likely than this to be right is not worth a worker's glance."""
 HEARD_LOG_ODDS = 3.0
@@ -37,7 +37,7 @@ class Case(NamedTuple):
 
         This is not left to the judge, which has met few bad recognisers.
         """
-        slips = self.clues[elsewhere.SLIPS] if self.source == DRAFTS else np.zeros(len(self.guesses))
+        slips = self.clues[elsewhere.SLIPS] if self.source == Source.DRAFTS else np.zeros(len(self.guesses))
         return np.outer(slips, (0.5, -0.7))
 
 
@@ -46,10 +46,12 @@ def cases(scene: Scene, heard: Sequence[Match] = ()) -> Iterator[Case]:
     found = sorted([*heard, *(matching.find(scene) if scene.terms else ())], key=lambda match: len(match.term))
     if matches := list({match.guess.identity: match for match in found}.values()):
         own = [match.guess for match in matches]
-        yield Case(GLOSSARY, "terms", own, local.of(scene, own) | elsewhere.of(scene, own) | terms.of(scene, matches))
+        yield Case(
+            Source.GLOSSARY, "terms", own, local.of(scene, own) | elsewhere.of(scene, own) | terms.of(scene, matches)
+        )
     if own := list({guess.identity: guess for ballot in scene.ballots for guess in ballot.guesses()}.values()):
         judge = "several drafts" if len(scene.ballots) > 1 else "one draft"
-        yield Case(DRAFTS, judge, own, local.of(scene, own) | elsewhere.of(scene, own))
+        yield Case(Source.DRAFTS, judge, own, local.of(scene, own) | elsewhere.of(scene, own))
 
 
 def propose(scene: Scene, heard: Sequence[Match] = ()) -> list[Judged]:
@@ -58,12 +60,17 @@ def propose(scene: Scene, heard: Sequence[Match] = ()) -> list[Judged]:
     for case in cases(scene, heard):
         bonus = np.array([HEARD_LOG_ODDS * (guess.identity in confirmed) for guess in case.guesses])
         own = judge(case, bonus)
-        if case.source == DRAFTS:
+        if case.source == Source.DRAFTS:
             judged += caution.with_drafts(scene, own)
         else:
             own = judge(case, bonus + ALONE_LOG_ODDS) if caution.is_alone(scene, own) else own
             judged += caution.with_terms(scene, own)
     return best_of(scene, judged)
+
+
+def respaced(scene: Scene) -> list[Judged]:
+    """Apart from the others, since they say nothing of where the draft has misheard."""
+    return best_of(scene, (Judged(guess, Source.GLOSSARY, chance, chance) for guess, chance in spacing.find(scene)))
 
 
 def judge(case: Case, bonus: NDArray[np.floating] | float = 0.0) -> list[Judged]:

@@ -22,6 +22,7 @@ LONGEST_DIFFERENCE_WORDS = 25
 """A longer one is a passage that one of the two left out, and has no say on single words."""
 SUREST_SHARE = 0.4
 LEAST_AGREEMENT, SAME_DRAFT = 0.25, 0.995
+"""Drafts of different recordings share their common words by chance, but far fewer than the least."""
 SLIPS_PER_ERROR, SLIPS_ALLOWED = 1.5, 0.04
 
 

@@ -107,7 +107,8 @@ def after_listening(
     for item in sorted(assessment.weighed.get(recording.id, ()), key=lambda item: item.status == believing.APPLIED):
         change = item.change
         if change.source in MACHINES and not change.approved:
-            _after_machine(item, left, removable)
+            if change.errors:
+                _after_machine(item, left, removable)
         elif item.status in (believing.APPLIED, believing.HELD) and (
             change.errors or change.source == Source.REQUESTER
         ):

@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from dispatcher.adaptation.voting import SAME_DRAFT, Ballot
+from dispatcher.adaptation.voting import LEAST_AGREEMENT, SAME_DRAFT, Ballot
 from dispatcher.errors import Invalid, NotFound, TooLarge
 from dispatcher.services import drafts, jobs, pairing
 from dispatcher.services.access import existing, refuse_if_closed
@@ -13,8 +13,6 @@ from dispatcher.transcripts import codec, reading
 from dispatcher.transcripts.transcript import Transcript
 
 MOST_DRAFTS = 8
-STRANGER_BELOW = 0.3
-"""Drafts of different recordings share their common words by chance, but far fewer than this."""
 
 
 def add(context: Context, recording: Recording, file: Upload) -> FurtherDraft:
@@ -64,9 +62,13 @@ def add_transcript(context: Context, recording: Recording, other: Transcript, na
 
 
 def warning(draft: FurtherDraft) -> str | None:
-    if draft.agreement < STRANGER_BELOW:
-        return "It has little in common with the first draft. It looks like another recording's, or only a part."
-    return "It has the same words as the first draft, so it has no vote." if draft.agreement >= SAME_DRAFT else None
+    if draft.agreement < LEAST_AGREEMENT:
+        return "It has no vote: it has so little in common with the first draft that it may be another recording's."
+    if draft.agreement >= SAME_DRAFT:
+        return "It has no vote: it has the same words as the first draft."
+    if draft.has_vote is False:
+        return "It has no vote: it repeats an earlier draft, or differs too often where the first one is sure."
+    return None
 
 
 def listing(context: Context, recording: Recording) -> list[FurtherDraft]:

@@ -51,3 +51,13 @@ def test_repeats_add_nothing_and_bad_or_too_many_drafts_are_refused(owner, monke
     assert add(owner, recording, spoken(SAID)) == add(owner, recording, spoken(SAID))
     add(owner, recording, spoken("more"), status=413)
     assert len(owner("GET", f"{recording}/drafts").json["drafts"]) == 1
+
+
+def test_a_draft_that_loses_its_vote_in_adapting_says_so(owner, context):
+    project_id, recording = with_a_draft(owner)
+    for content in (spoken(SAID), spoken(SAID.upper())):
+        add(owner, recording, content)
+    running.run_pending(context, project_id)
+    warnings = {draft["warning"] for draft in owner("GET", f"{recording}/drafts").json["drafts"]}
+    assert [warning.startswith("It has no vote: it repeats") for warning in warnings - {None}] == [True]
+    assert None in warnings

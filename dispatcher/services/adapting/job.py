@@ -19,7 +19,7 @@ from dispatcher.services import believing, drafts, jobs, learning, plan_store, r
 from dispatcher.services.access import existing
 from dispatcher.services.adapting import confirmed, results, sources
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Adaptation, Change, JobKind, Project, Recording, Source
+from dispatcher.store.tables import Adaptation, Change, FurtherDraft, JobKind, Project, Recording, Source
 from dispatcher.transcripts.transcript import Transcript
 
 # A large archive is adapted in turns, so that imports on the same queue get theirs.
@@ -96,7 +96,9 @@ def _adapt_recording(known: Knowledge, recording: Recording) -> None:
     with context.read() as session:
         terms, others = sources.terms_for(session, own, recording.language), sources.read_drafts(session, own.drafts)
         described = learning.described(session, recording)
-    scene = Scene(bare.draft, bare.doubt, bare.model, terms, voting.ballots(bare.draft, bare.doubt, others))
+    ballots = voting.ballots(bare.draft, bare.doubt, list(others.values()))
+    voters = [key for key, other in others.items() if any(ballot.other is other for ballot in ballots)]
+    scene = Scene(bare.draft, bare.doubt, bare.model, terms, ballots)
     judged = proposing.propose(scene, matching.of_heard(scene, own.heard))
     judged = caution.keeping_secret(scene, judged, withholding.hidden_words(recording.withheld, scene.draft))
     places = matching.terms_said(scene, judged)
@@ -105,12 +107,14 @@ def _adapt_recording(known: Knowledge, recording: Recording) -> None:
         term_words=np.array([word for word, _ in places], np.int64),
         terms=np.array([term for _, term in places], str),
     )
-    new = results.as_changes(recording, scene.draft, judged, context.clock())
+    new = results.as_changes(recording, scene.draft, judged + proposing.respaced(scene), context.clock())
     with context.locked(recording.project_id) as (session, _):
         if existing(session, Recording, recording.id).draft_version != recording.draft_version:
             return
         row = results.adaptation(session, recording.id)
         row.basis, row.arrays = own.basis, arrays
+        read = update(FurtherDraft).where(FurtherDraft.id.in_(others))
+        session.execute(read.values(has_vote=FurtherDraft.id.in_(voters)))
         results.replace_changes(session, recording.id, [Source.GLOSSARY, Source.DRAFTS], new)
 
 

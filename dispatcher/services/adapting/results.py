@@ -6,11 +6,12 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from dispatcher.adaptation import spacing
 from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.quality import weighing
 from dispatcher.services import jobs
 from dispatcher.services.access import existing
-from dispatcher.store.tables import Adaptation, Change, Project, Recording
+from dispatcher.store.tables import Adaptation, Change, Project, Recording, Source
 from dispatcher.transcripts import normalising
 from dispatcher.transcripts.transcript import Transcript
 
@@ -33,7 +34,11 @@ def as_changes(recording: Recording, draft: Transcript, judged: Sequence[Judged]
         )
         for guess, source, right, doubt in judged
     ]
-    return [change for change in found if change.errors]
+    return [
+        change
+        for change, (guess, source, _, _) in zip(found, judged, strict=True)
+        if change.errors or (source == Source.GLOSSARY and spacing.differs(draft.text(*guess[:2]), guess.text))
+    ]
 
 
 def replace_changes(session: Session, recording_id: str, sources: Collection[str], new: Sequence[Change]) -> bool:

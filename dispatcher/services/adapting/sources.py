@@ -110,6 +110,6 @@ def terms_for(session: Session, sources: Sources, spoken: str | None) -> list[st
     return terms.distinct([*sources.names, *own, *shared])
 
 
-def read_drafts(session: Session, ids: Sequence[str]) -> list[Transcript]:
+def read_drafts(session: Session, ids: Sequence[str]) -> dict[str, Transcript]:
     stored = dict(session.execute(select(FurtherDraft.id, FurtherDraft.packed).where(FurtherDraft.id.in_(ids))).all())
-    return [codec.unpack(stored[key]) for key in ids if key in stored]
+    return {key: codec.unpack(stored[key]) for key in ids if key in stored}

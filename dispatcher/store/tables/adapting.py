@@ -16,6 +16,8 @@ class FurtherDraft(Base):
     words: Mapped[int]
     agreement: Mapped[float]
     """The share of words that it has in common with the first draft."""
+    has_vote: Mapped[bool | None]
+    """None until the recording has been adapted with it."""
     packed: Mapped[bytes] = mapped_column(deferred=True)
     created_at: Mapped[float]
 

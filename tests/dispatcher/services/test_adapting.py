@@ -275,3 +275,12 @@ def test_a_name_is_not_carried_to_the_everyday_word_that_it_sounds_like(context)
     at = draft.words.index("Mark")
     corrections.edit(context, recording, at, at + 1, "Marck")
     assert talk.text(recording) == text.replace("Mark", "Marck")
+
+
+def test_a_term_that_was_heard_as_two_words_is_joined_and_keeps_its_neighbours(context):
+    talk = Talk(context, RIGHT.replace("small island", "small spits~ bergen~"))
+    talk.material()
+    assert talk.text() == RIGHT.replace("small island", "small Spitsbergen")
+    [change] = talk.changes()
+    corrections.set_undone(context, talk.recording, change.id, True)
+    assert talk.text() == talk.draft.text()
