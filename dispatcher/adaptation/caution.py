@@ -23,7 +23,7 @@ def with_terms(scene: Scene, judged: Sequence[Judged]) -> list[Judged]:
     """For guesses that go by a word's sound or spelling, with no other recogniser behind them."""
     forms = {at for item in judged for at in _forms(scene, item.guess)}
     return [
-        _suggested(item) if _swaps_twins(scene, item.guess) else item
+        _suggested(item) if _swaps_twins(scene, item.guess) or _adds_a_prefix(scene, item.guess) else item
         for item in judged
         if forms.isdisjoint(range(item.guess.first_word, item.guess.end_word))
     ]
@@ -88,6 +88,13 @@ def _forms(scene: Scene, guess: Guess) -> Iterator[int]:
 def _is_lost(word: str, guess: Guess) -> bool:
     """Whether the guess has less than all of it. A hyphen may join two words of a longer term."""
     return len(spelling.letters(guess.text)) < len(spelling.letters(word)) or " " not in guess.text
+
+
+def _adds_a_prefix(scene: Scene, guess: Guess) -> bool:
+    """As "realignment" for "alignment". Where the prefix was heard as a word of its own, it is not added."""
+    return guess.end_word == guess.first_word + 1 and endings.is_built_on(
+        guess.text, scene.draft.words[guess.first_word]
+    )
 
 
 def _swaps_twins(scene: Scene, guess: Guess) -> bool:

@@ -52,7 +52,8 @@ def find(scene: Scene) -> list[Match]:
         for heard, term, likeness in alike(list(stretches), fitting, least):
             if likeness >= least + max(SHORT_SOUNDS - len(heard), 0) * SHORT_STEP:
                 places = [i for i in stretches[heard] if likeness >= CLOSE or odd[i + length] > odd[i]]
-                found += [_at(draft, first, first + length, term) for first in places]
+                whole = (i for i in places if _needs_its_ends(sounds[i : i + length], term))
+                found += [_at(draft, first, first + length, term) for first in whole]
     names = spelled & scene.term_words.keys()
     return [match for match in _replacements(found) if names.isdisjoint(scene.keys[slice(*match.guess[:2])])]
 
@@ -91,6 +92,13 @@ def alike(heard: Sequence[str], known: Sequence[str], least: float) -> Iterator[
         best = np.arange(len(rows)) - np.searchsorted(rows, rows) < MOST_PER_STRETCH
         for row, column in zip(rows[best].tolist(), columns[best].tolist(), strict=True):
             yield chunk[row], known[possible[column]], scores[row, column]
+
+
+def _needs_its_ends(heard: Sequence[str], term: str) -> bool:
+    """A term must not swallow a neighbour, as "Primemill" would the first word of "with prime mill"."""
+    sound = spelling.sounds(tokens.split(term))
+    whole, *parts = (fuzz.ratio("".join(part), sound) for part in (heard, heard[1:], heard[:-1]))
+    return whole > max(parts)
 
 
 def _replacements(matches: Iterable[Match]) -> list[Match]:

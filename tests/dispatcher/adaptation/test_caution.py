@@ -30,6 +30,7 @@ def likely(scene):
         ("mid point", "Midpoints", "en"),
         ("Ribosoms", "Ribosomen", "de"),
         ("unsaturated", "Saturated", "en"),
+        ("alignment", "Realignment", "en"),
         ("T-lymphocyte", "Lymphocyte", "en"),
         ("tRNA", "rRNA", "en"),
         ("afferent", "Efferent", "en"),
@@ -40,6 +41,25 @@ def likely(scene):
 def test_slides_do_not_change_a_words_form_or_swap_it_for_its_twin(said, slide, tongue):
     text = f"We come to the {said}~ and then to the sitoplazm~ today"
     assert likely(scene_of(text, [f"{slide}\ncytoplasm"], tongue=tongue)) <= {"cytoplasm"}
+
+
+@pytest.mark.parametrize(
+    ("said", "term", "wanted"),
+    [
+        ("cap ex,", "CapEx", [("CapEx,", True)]),
+        ("wellsfargo", "Wells Fargo", [("Wells Fargo", True)]),
+        ("conoco phillips", "ConocoPhillips", [("ConocoPhillips", True)]),
+        ("sales force", "Salesforce", [("Salesforce", False)]),
+        ("a very", "Avery", []),
+        ("cap, ex", "CapEx", []),
+        ("cannot", "Can Not", []),
+        ("CapEx", "CapEx", []),
+    ],
+)
+def test_a_terms_spacing_is_taken_unless_the_words_are_ordinary_as_they_stand(said, term, wanted):
+    scene = scene_of(f"We come to {said} and then we stop", [term])
+    scene = replace(scene, doubt=np.full(len(scene.doubt), 0.3 if "cap" in said else 0.02))
+    assert [(item.guess.text, item.right > 0.5) for item in proposing.respaced(scene)] == wanted
 
 
 def test_a_headings_capitals_are_not_a_terms():
