@@ -4,6 +4,7 @@ python -m tests.bench.hotwords MODEL [tuning]
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -15,7 +16,7 @@ from dispatcher.services import describing, recordings
 from dispatcher.services.adapting import results
 from dispatcher.simulation.comparison import Trial
 from tests import corpus
-from tests.bench import adapting, listening
+from tests.bench import adapting, listening, yields
 
 
 def heard(truth, model_name, label):
@@ -36,11 +37,29 @@ def removed(truths, places):
     with Trial(truths, 60).staged(0, 60) as (stage, _):
         stage.run_jobs()
         before = stage.score()
-        for recording in list(recordings.every(stage.context, stage.project_id)):
-            with stage.context.locked(stage.project_id) as (session, project):
-                results.take_heard(session, project, recording.id, places[recording.name], stage.now)
-        stage.run_jobs()
+        give(stage, places)
         return before, stage.score()
+
+
+def give(stage, places):
+    for recording in list(recordings.every(stage.context, stage.project_id)):
+        with stage.context.locked(stage.project_id) as (session, project):
+            results.take_heard(session, project, recording.id, places[recording.name], stage.now)
+    stage.run_jobs()
+
+
+def with_a_worker(truths, places, seeds=3):
+    """The audiobooks' row of `adapting.with_a_worker`, with the pass too."""
+    references = adapting.given(truths, lambda truth: truth.materials, ["audiobooks-tiny"])
+    for habit, trial in yields.trials("audiobooks").items():
+        ours = 0
+        for seed in range(seeds):
+            with replace(trial, references=references).staged(seed, trial.budget_seconds) as (stage, newcomers):
+                give(stage, places)
+                stage.play(stage.run_jobs, newcomers)
+                ours += stage.curve[-1][1] / seeds
+        theirs = yields.removed(trial, "paper", seeds)
+        print(f"  with a second draft and a worker, {habit}: {ours:.0f}, {ours / theirs:.2f}x the paper", flush=True)
 
 
 if __name__ == "__main__":
@@ -51,9 +70,12 @@ if __name__ == "__main__":
         truths = adapting.given(chapters, lambda truth, own=own: corpus.chapter_glossary(truth, chapters, own=own))
         found = {truth.draft.name: heard(truth, sys.argv[1], label) for truth in truths}
         decoded = sum(length for _, length in found.values())
-        without, with_pass = removed(truths, {name: places for name, (places, _) in found.items()})
+        places = {name: heard_at for name, (heard_at, _) in found.items()}
+        without, with_pass = removed(truths, places)
         print(
             f"{label} glossary, {errors} errors: {without / errors:.1%} removed without the pass, and "
             f"{with_pass / errors:.1%} with it, decoding {decoded / seconds:.0%} of the audio",
             flush=True,
         )
+        if own and "tuning" not in sys.argv[2:]:
+            with_a_worker(truths, places)
