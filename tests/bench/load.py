@@ -20,6 +20,7 @@ from tests.bench.working import Job, Shift
 from tests.servers import children_of
 
 EAGER_WORKERS, PACED_WORKERS, ARRIVAL_SECONDS = 8, 500, 60
+SOAK_PROJECTS = 50
 RUNNER_QUEUES = ("plans", "outside"), ("models", "slow")
 
 
@@ -80,12 +81,15 @@ def flat_out(api, pids, seconds=30):
     together(crowd(Job(api, 170_000, 100_000), EAGER_WORKERS, False), seconds, pids)
 
 
-def soak(api, pids, seconds=120):
-    """Project after project, since the tables that one project's fit reads do grow with its answers."""
-    for _ in range(6):
-        job = Job(api, 40_000, 10**6)
+def soak(api, pids, seconds=300):
+    """Project after project, since the tables that one project's fit reads do grow with its answers.
+
+    Together they have more words than any cache holds.
+    """
+    for _ in range(SOAK_PROJECTS):
+        job = Job(api, 60_000, 10**6)
         shifts = crowd(job, EAGER_WORKERS, False)
-        until = time.monotonic() + seconds / 6
+        until = time.monotonic() + seconds / SOAK_PROJECTS
         with ThreadPoolExecutor(len(shifts)) as pool:
             list(pool.map(lambda shift, until=until: shift.work(lambda _: time.monotonic() < until), shifts))
         job.settle()
