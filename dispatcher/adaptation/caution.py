@@ -22,8 +22,13 @@ SUGGESTED_RIGHT, SUGGESTED_DOUBT = 0.35, 0.5
 def with_terms(scene: Scene, judged: Sequence[Judged]) -> list[Judged]:
     """For guesses that go by a word's sound or spelling, with no other recogniser behind them."""
     forms = {at for item in judged for at in _forms(scene, item.guess)}
+
+    def is_risky(guess: Guess) -> bool:
+        # Whoever says "John Smith" or "arg max" seldom means the address or the code on the slide.
+        return spelling.is_code(guess.text) or _swaps_twins(scene, guess) or _adds_a_prefix(scene, guess)
+
     return [
-        _suggested(item) if _swaps_twins(scene, item.guess) or _adds_a_prefix(scene, item.guess) else item
+        _suggested(item) if is_risky(item.guess) else item
         for item in judged
         if forms.isdisjoint(range(item.guess.first_word, item.guess.end_word))
     ]

@@ -33,13 +33,22 @@ def differs(one: str, other: str) -> bool:
 
 
 def _chance(scene: Scene, guess: Guess) -> float:
-    words = scene.draft.words[guess.first_word : guess.end_word]
+    """Slides also space words wrongly: in addresses, in code, and where a PDF or OCR has lost or added a space."""
+    words, term, language = scene.draft.words[guess.first_word : guess.end_word], guess.text, scene.model.language
     if any(spelling.bare(word) != word for word in words[:-1]) or tokens.has_unspaced("".join(words)):
         return 0.0
+    if spelling.is_code(term):
+        return 0.0
     if len(words) == 1:
-        return SURE * (scene.zipf(words[0]) < NO_WORD_ZIPF and "-" not in words[0])
+        return DOUBTFUL * (scene.zipf(words[0]) < NO_WORD_ZIPF and "-" not in words[0])
     if any(len(spelling.letters(word)) < 2 or scene.zipf(word) >= EVERYDAY_ZIPF for word in words):
         return 0.0
-    # A "sales force" that was clearly heard is more often that than "Salesforce".
-    is_odd = any(terms.is_rare(word, scene.model.language) for word in words)
-    return SURE if is_odd or scene.doubt[slice(*guess.slots)].max() >= DOUBTED_FROM else DOUBTFUL
+    if scene.zipf(term) < NO_WORD_ZIPF:
+        # It may be "cellmembrane" or "LinkedList", so the draft stands unless that is no words either.
+        odd = (spelling.letters(word) for word in words if scene.zipf(word) < NO_WORD_ZIPF)
+        return SURE if any(key not in scene.term_words for key in odd) else DOUBTFUL * (not term.islower())
+    is_styled = not term[1:].islower() and scene.doubt[slice(*guess.slots)].max() >= DOUBTED_FROM
+    if is_styled or any(terms.is_rare(word, language) for word in words):
+        return SURE
+    # A "sales force" is more often that than "Salesforce", and "every day" is not "Everyday".
+    return DOUBTFUL * terms.is_rare(term, language)

@@ -12,6 +12,7 @@ FILLERS = frozenset({"ah", "eh", "ehm", "er", "erm", "euh", "hmm", "mm", "uh", "
 
 _ENDINGS = tuple(mark + ending for mark in "'’" for ending in ("s", "S", "d", "ll"))
 _MARKS = regex.compile(r"^([^\p{L}\p{N}]*)(.*?)([^\p{L}\p{N}\p{M}%]*)$", regex.DOTALL)
+_CODE = regex.compile(r"[@_=\\]|\w\.\p{Ll}{2}")
 _ACCENTS = regex.compile(r"(?<=\p{Latin})\p{M}+")
 # Spellings that sound alike in English, in the order in which they are merged. Other scripts pass through.
 _ALIKE = [
@@ -54,6 +55,11 @@ def parted(text: str) -> tuple[str, str, str]:
 
 def bare(word: str) -> str:
     return parted(word)[1]
+
+
+def is_code(text: str) -> bool:
+    """Whether it has an address or an identifier, such as "jo@uni.edu" or "np.argmax"."""
+    return bool(_CODE.search(text))
 
 
 def possessive(word: str) -> str:
