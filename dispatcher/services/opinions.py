@@ -43,15 +43,24 @@ def gather(changes: Sequence[AnyRow], answers: Sequence[AnyRow], checked: bool) 
         first, end = answer.first_slot, answer.end_slot
         for bucket in range(first // BUCKET_SLOTS, end // BUCKET_SLOTS + 1):
             near[bucket].append((first, end, answer.worker_id, answer))
+    in_grey = defaultdict(list)
     for change in changes:
         made_by[change.answer_id].append(change)
+        if checked and change.in_context and change.errors:
+            in_grey[change.first_slot, change.end_slot].append(change)
     for change in changes:
         first, end, author = change.first_slot, change.end_slot, change.worker_id
         yield [
             _opinion(change, answer, made_by[answer.id], checked)
             for since, until, worker_id, answer in near.get(first // BUCKET_SLOTS, ())
             if since <= first and end <= until and worker_id != author
-            if change.errors and (checked or change.source in MACHINES)
+            if change.source in MACHINES or (change.errors and checked)
+        ] + [
+            # The grey context shows the draft, so whoever respells a name there has not seen the term that applies.
+            Opinion(other.worker_id, True, Way.BY_EAR)
+            for other in in_grey.get((first, end), ())
+            if change.source == Source.GLOSSARY and change.errors and change.plausibility > weighing.MARGIN
+            if _sounds_like(change, other.text)
         ]
 
 
@@ -60,15 +69,16 @@ def overlap(one: AnyRow, other: AnyRow) -> bool:
 
 
 def _opinion(change: AnyRow, answer: AnyRow, made: Sequence[AnyRow], checked: bool) -> Opinion:
-    theirs = [other for other in made if other.errors and overlap(other, change)]
+    theirs = [other for other in made if (other.errors or not change.errors) and overlap(other, change)]
     here = [
         other.text for other in theirs if (other.first_slot, other.end_slot) == (change.first_slot, change.end_slot)
     ]
-    same = any(text == change.text or not normalising.errors_between(text, change.text) for text in here)
+    same = any(_says(change, text) for text in here)
     # A worker who saw a doubtful term suggested, and typed something else, has chosen.
     binding = change.plausibility > weighing.OPEN_TO or change.created_at > answer.created_at
     if (
         checked
+        and change.errors
         and change.source == Source.GLOSSARY
         and binding
         and not same
@@ -83,6 +93,13 @@ def _opinion(change: AnyRow, answer: AnyRow, made: Sequence[AnyRow], checked: bo
         kept and first < change.end_slot and change.first_slot < end for _, kept, first, end in answer.verdicts
     )
     return Opinion(answer.worker_id, same if same or not (theirs or kept_other) else None)
+
+
+def _says(change: AnyRow, text: str) -> bool:
+    """Spacing is only style, except to a change that is nothing else."""
+    if not change.errors:
+        return normalising.spoken(text)[1] == normalising.spoken(change.text)[1]
+    return text == change.text or not normalising.errors_between(text, change.text)
 
 
 def _sounds_like(change: AnyRow, text: str) -> bool:

@@ -284,3 +284,42 @@ def test_a_term_that_was_heard_as_two_words_is_joined_and_keeps_its_neighbours(c
     [change] = talk.changes()
     corrections.set_undone(context, talk.recording, change.id, True)
     assert talk.text() == talk.draft.text()
+
+
+@pytest.mark.parametrize("typed", ["spits bergen", "Spits Bergen"])
+def test_a_worker_can_part_the_words_again(context, typed):
+    talk = Talk(context, RIGHT.replace("small island", "small spits~ bergen~"))
+    talk.material()
+    talk.work(lambda text: text.replace("Spitsbergen", typed))
+    assert talk.text() == RIGHT.replace("small island", f"small {typed}")
+
+
+@pytest.mark.parametrize("typed", ["Salesforce", "sales force"])
+def test_a_suggested_spacing_goes_in_only_if_a_worker_takes_it(context, typed):
+    talk = Talk(context, RIGHT.replace("families", "sales force"))
+    talk.material("Salesforce")
+    managing.update(context, talk.recording, check_all=True)
+    worker, suggested = joined(context, talk.project), []
+    while talk.settle() or isinstance(offer := batches.lease(context, worker), batches.Work):
+        for shown in offer.segments:
+            suggested += [item.new for item in shown.suggestions]
+            heard = talk.draft.text(shown.segment.first_word, shown.segment.end_word)
+            answers.submit(context, worker, shown.segment.id, heard.replace("sales force", typed), 30)
+        batches.give_back(context, worker, offer.batch.id)
+    assert suggested == ["Salesforce."]
+    assert talk.text() == RIGHT.replace("families", typed)
+
+
+def test_a_term_stands_against_its_misspelling_in_the_grey_context(context):
+    talk = Talk(context)
+    talk.material()
+    managing.update(context, talk.recording, check_all=True)
+    worker = records.set_standing(context, joined(context, talk.project), Standing.TRUSTED)
+    talk.settle()
+    grey = []
+    for shown in batches.lease(context, worker).segments:
+        before, after = (part.replace("Barrentson", "Barentzoon") for part in (shown.before, shown.after))
+        if (before, after) != (shown.before, shown.after):
+            grey.append(answers.submit(context, worker, shown.segment.id, shown.segment.text, 5, before, after))
+    assert grey
+    assert talk.text() == RIGHT
