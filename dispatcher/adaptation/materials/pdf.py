@@ -2,6 +2,7 @@
 
 import math
 import threading
+import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 
@@ -12,6 +13,7 @@ from dispatcher.adaptation.materials import entries
 from dispatcher.errors import Invalid, TooLarge
 
 MAX_PAGES = 3000
+MAX_SECONDS = 60
 # A scan may have a page number or a stamp as real text.
 LETTERS_OF_A_TEXT_PAGE = 20
 SCAN_SCALE = 300 / 72
@@ -26,12 +28,16 @@ def pages(data: bytes) -> Generator[tuple[list[str], bool], None, None]:
     with _opened(data) as document:
         if len(document) > MAX_PAGES:
             raise TooLarge(f"it has more than {MAX_PAGES:,} pages")
+        # Other PDFs wait meanwhile. PDFium cannot be stopped within a page.
+        deadline = time.monotonic() + MAX_SECONDS
         for page in document:
             with closing(page), closing(page.get_textpage()) as layer:
                 text = layer.get_text_range()
                 is_scan = sum(map(str.isalpha, text)) < LETTERS_OF_A_TEXT_PAGE and any(
                     page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
                 )
+            if time.monotonic() > deadline:
+                raise TooLarge(f"it takes over {MAX_SECONDS} s to read; split the file, or save its text as txt")
             yield list(entries.unwrapped(text.splitlines())), is_scan
 
 

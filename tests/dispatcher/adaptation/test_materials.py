@@ -132,3 +132,12 @@ def test_damage_anywhere_in_a_file_is_read_past_or_refused():
             at = chance.randrange(len(whole))
             with suppress(Invalid):
                 assert all(line.isprintable() for line in lines(whole[:at] + chance.randbytes(9) + whole[at + 9 :]))
+
+
+def test_a_pdf_that_takes_too_long_is_refused_and_holds_up_no_other(monkeypatch):
+    data = documents.pdf(PROSE)
+    with monkeypatch.context() as patch:
+        patch.setattr("dispatcher.adaptation.materials.pdf.MAX_SECONDS", -1)
+        with pytest.raises(TooLarge, match="to read; split the file"):
+            reading.read(data, "plots.pdf")
+    assert lines(data) == [" ".join(PROSE)]
