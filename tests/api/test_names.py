@@ -121,6 +121,11 @@ def test_a_name_is_a_term_where_it_is_said_and_for_later_recordings_only(names):
     [change] = names.owner("GET", f"{names.recordings[-1]}/changes").json["changes"]
     assert (change["text"], change["source"], change["status"]) == ("Zelenka", "glossary", "applied")
 
+    [name] = names.owner("GET", names.url).json["names"]
+    names.owner("DELETE", f"{names.url}/{name['id']}", 204)
+    running.run_pending(names.context, names.project["id"])
+    assert [names.owner("GET", f"{url}/changes").json["changes"] for url in names.recordings] == [[]] * 4
+
 
 def test_leaving_a_name_as_it_is_changes_nothing_and_ends_the_question(names):
     assert names.answer(None)["places"] == 0
