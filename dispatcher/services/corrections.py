@@ -115,7 +115,7 @@ def described(
             worker=names.get(change.worker_id),
             name_id=change.name_id,
             status=item.status,
-            chance=item.chance if change.errors else None,
+            chance=item.chance if change.errors or change.source in MACHINES else None,
             created_at=change.created_at,
         )
         for item in weighed

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests import servers
+from tests.browser.editing import create_project, made_up
 from tests.browser.test_dashboard import assert_accessible, file, new_project, page, press  # noqa: F401
 from tests.dispatcher.adaptation import documents
 from tests.recogniser import MODEL, lecture, needs_whisper
@@ -27,6 +28,18 @@ def test_materials_are_added_read_and_removed(page, api):  # noqa: F811
     press(page, "Remove: slides")
     press(page.get_by_role("dialog"), "Remove")
     expect(page.locator("#materials tbody th")).to_have_text(["<b>.png"])
+
+
+def test_a_suggested_spacing_is_listed_and_can_be_applied(page, api):  # noqa: F811
+    files = made_up(["We", "all", "know", "that", "the", "sales", "force", "grew", "this", "year"])
+    recording = f"/recordings/{(project := create_project(api, files))['recording']}"
+    api.post(f"{recording}/materials", files={"file": ("terms.txt", b"Salesforce")})
+    servers.settled(api, project["id"])
+    page.goto(api.site + recording)
+    page.get_by_text("1 suggestion").click()
+    expect(page.locator("li.held")).to_contain_text("35% likely")
+    press(page, "Apply: Salesforce")
+    expect(page.locator(".words ins")).to_have_text("Salesforce")
 
 
 @needs_whisper
