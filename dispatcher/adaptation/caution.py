@@ -31,6 +31,7 @@ def with_terms(scene: Scene, judged: Sequence[Judged]) -> list[Judged]:
         _suggested(item) if is_risky(item.guess) else item
         for item in judged
         if forms.isdisjoint(range(item.guess.first_word, item.guess.end_word))
+        if not _repeats_a_neighbour(scene, item.guess)
     ]
 
 
@@ -93,6 +94,13 @@ def _forms(scene: Scene, guess: Guess) -> Iterator[int]:
 def _is_lost(word: str, guess: Guess) -> bool:
     """Whether the guess has less than all of it. A hyphen may join two words of a longer term."""
     return len(spelling.letters(guess.text)) < len(spelling.letters(word)) or " " not in guess.text
+
+
+def _repeats_a_neighbour(scene: Scene, guess: Guess) -> bool:
+    """As "Salesforce" for the first word of "sales force"."""
+    first, end, key = guess.first_word, guess.end_word, spelling.letters(guess.text)
+    wider = scene.keys[max(first - 1, 0) : end], scene.keys[first : end + 1]
+    return key != "".join(scene.keys[first:end]) and key in map("".join, wider)
 
 
 def _adds_a_prefix(scene: Scene, guess: Guess) -> bool:

@@ -72,6 +72,11 @@ def test_a_terms_spacing_is_taken_unless_the_words_are_ordinary_as_they_stand(sa
     assert [(item.guess.text, item.right > 0.5) for item in proposing.respaced(scene)] == wanted
 
 
+@pytest.mark.parametrize(("said", "term"), [("canvas suit", "CanvasSuit"), ("Donau Dampfschiff", "Donaudampfschiff")])
+def test_a_term_does_not_take_the_place_of_half_of_itself(said, term):
+    assert not proposing.propose(scene_of(f"We come to the {said} and then we stop", [term]))
+
+
 def test_a_headings_capitals_are_not_a_terms():
     slides = "ENDOPLASMIC RETICULUM\nUNESCO\nCytoplasm\nCytoplasm\nIt is all in the cytoplasm of the cell."
     assert set(terms.of([slides], "en")) == {"endoplasmic reticulum", "endoplasmic", "reticulum", "UNESCO", "cytoplasm"}
