@@ -52,7 +52,7 @@ def find(scene: Scene) -> list[Match]:
         for heard, term, likeness in alike(list(stretches), fitting, least):
             if likeness >= least + max(SHORT_SOUNDS - len(heard), 0) * SHORT_STEP:
                 places = [i for i in stretches[heard] if likeness >= CLOSE or odd[i + length] > odd[i]]
-                whole = (i for i in places if _needs_its_ends(sounds[i : i + length], term))
+                whole = (i for i in places if not _swallows(sounds[i : i + length], term))
                 found += [_at(draft, first, first + length, term) for first in whole]
     names = spelled & scene.term_words.keys()
     return [match for match in _replacements(found) if names.isdisjoint(scene.keys[slice(*match.guess[:2])])]
@@ -61,7 +61,12 @@ def find(scene: Scene) -> list[Match]:
 def of_heard(scene: Scene, heard: Iterable[tuple[int, int, str]]) -> list[Match]:
     """Places where a recogniser heard a term, as long as the materials still have it."""
     known = set(map(spelling.letters, scene.terms))
-    return _replacements(_at(scene.draft, *place) for place in heard if spelling.letters(place[2]) in known)
+    return _replacements(
+        _at(scene.draft, first, end, term)
+        for first, end, term in heard
+        if spelling.letters(term) in known
+        and not _swallows(list(map(spelling.sound, scene.draft.words[first:end])), term)
+    )
 
 
 def terms_said(scene: Scene, judged: Iterable[Judged]) -> list[tuple[int, str]]:
@@ -94,11 +99,11 @@ def alike(heard: Sequence[str], known: Sequence[str], least: float) -> Iterator[
             yield chunk[row], known[possible[column]], scores[row, column]
 
 
-def _needs_its_ends(heard: Sequence[str], term: str) -> bool:
-    """A term must not swallow a neighbour, as "Primemill" would the first word of "with prime mill"."""
+def _swallows(heard: Sequence[str], term: str) -> bool:
+    """Whether a term would take a neighbour with it, as "Primemill" would the first word of "with prime mill"."""
     sound = spelling.sounds(tokens.split(term))
     whole, *parts = (fuzz.ratio("".join(part), sound) for part in (heard, heard[1:], heard[:-1]))
-    return whole > max(parts)
+    return len(heard) > 1 and whole <= max(parts)
 
 
 def _replacements(matches: Iterable[Match]) -> list[Match]:
