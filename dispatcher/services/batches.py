@@ -18,7 +18,7 @@ from dispatcher.services.time_box import TimeBox
 from dispatcher.store.tables import Batch, BatchState, JobKind, Project, ProjectState, Stint, StintState, Worker
 
 RETRY_AFTER_JOB_SECONDS = 1.0
-RETRY_AFTER_OTHERS_SECONDS = 5.0
+RETRY_AFTER_OTHERS_SECONDS, LONGEST_RETRY_SECONDS = 5.0, 0.8 * extra_time.LONGEST_LOOK_SECONDS
 REASONS = (
     *("finished", "budget_spent", "target_reached", "stopped", "paused", "closed"),
     *("stint_over", "stint_abandoned", "kept_waiting"),
@@ -122,9 +122,7 @@ def _time_box(project: Project, worker: Worker, stint: Stint | None) -> TimeBox 
     if stint and (stint.state == StintState.FINISHED or stints.is_worked(worker, stint)):
         return Done(stint.reason if stint.reason in REASONS else "stint_over")
     if project.state != ProjectState.OPEN:
-        return (
-            Wait(RETRY_AFTER_OTHERS_SECONDS) if stint and project.state == ProjectState.PAUSED else Done(project.state)
-        )
+        return _wait_for_others(worker) if stint and project.state == ProjectState.PAUSED else Done(project.state)
     if worker.stopped:
         return Done("stopped")
     if sampling.target_is_reached(project):
@@ -136,7 +134,7 @@ def _time_box(project: Project, worker: Worker, stint: Stint | None) -> TimeBox 
         # A newcomer's batch leaves room for their time on the instructions, if it can.
         box = time_box.next_box(project, extra_time.unpaid_ms(worker)) or time_box.next_box(project)
         may_come_back = project.reserved_ms > 0
-    return box or (Wait(RETRY_AFTER_OTHERS_SECONDS) if may_come_back else Done("budget_spent"))
+    return box or (_wait_for_others(worker) if may_come_back else Done("budget_spent"))
 
 
 def _answer_request(
@@ -176,7 +174,7 @@ def _new_batch(
         jobs.ensure(session, project, JobKind.PLAN_PROJECT, project.id, now)
     if not offer.segments:
         awaited = awaited or offer.own_plan_used_up or offer.deep_plan_used_up or _awaits_job(session, project, worker)
-        return Wait(RETRY_AFTER_JOB_SECONDS) if awaited else _nothing_to_offer(project, offer)
+        return Wait(RETRY_AFTER_JOB_SECONDS) if awaited else _nothing_to_offer(project, worker, offer)
     return leases.begin(session, project, worker, offer, now)
 
 
@@ -184,7 +182,12 @@ def _awaits_job(session: Session, project: Project, worker: Worker) -> bool:
     return any(job.kind != JobKind.PLAN_WORKER or job.key == worker.id for job in jobs.pending(session, project.id))
 
 
-def _nothing_to_offer(project: Project, offer: offers.Offer) -> Wait | Done:
+def _nothing_to_offer(project: Project, worker: Worker, offer: offers.Offer) -> Wait | Done:
     if project.leased_ms:
-        return Wait(RETRY_AFTER_OTHERS_SECONDS)
+        return _wait_for_others(worker)
     return Done("budget_spent" if offer.too_long else "finished")
+
+
+def _wait_for_others(worker: Worker) -> Wait:
+    """Longer for somebody who has waited long, since at the end of a budget a whole crowd does."""
+    return Wait(min(max(RETRY_AFTER_OTHERS_SECONDS, worker.waited_ms // 1000), LONGEST_RETRY_SECONDS))

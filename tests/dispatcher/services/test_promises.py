@@ -216,3 +216,14 @@ def test_a_crowd_gets_short_batches_until_it_has_done_as_much_as_it_holds(contex
         work_batch(context, worker, lambda _: 50)
         last = batches.lease(context, worker).batch.seconds
     assert last > 120
+
+
+def test_a_worker_who_is_kept_waiting_asks_less_often_and_all_of_the_wait_counts(context):
+    project = ready_project(context, budget=100)
+    batches.lease(context, joined(context, project, "first"))
+    worker, pauses = joined(context, project, "second"), []
+    for _ in range(5):
+        pauses.append(batches.lease(context, worker).retry_after)
+        context.clock.now += pauses[-1]
+    assert pauses == [5, 5, 10, 12, 12]
+    assert fresh(context, worker).waited_ms == 1000 * sum(pauses[:-1])
