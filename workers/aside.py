@@ -6,13 +6,13 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sqlalchemy import select
 from threadpoolctl import threadpool_limits
@@ -28,6 +28,8 @@ LARGE_SLOTS = 150_000
 PASSES = JobKind.PLAN_PROJECT, JobKind.ADAPT
 PASS_NICENESS = 10
 
+Result = TypeVar("Result")
+
 
 class _Child(NamedTuple):
     pool: ProcessPoolExecutor
@@ -41,8 +43,10 @@ _starting = threading.Lock()
 
 def handlers(beside_requests: bool) -> dict[str, running.Handler]:
     """Workers' plans are short, so they move out only from a process that also serves."""
-    kinds = (*PASSES, JobKind.PLAN_WORKER) if beside_requests else PASSES
-    return running.HANDLERS | {kind: partial(_handle, kind, kinds) for kind in kinds}
+    found = running.HANDLERS | {kind: partial(_pass, kind, beside_requests) for kind in PASSES}
+    if beside_requests:
+        found[JobKind.PLAN_WORKER] = partial(replanning.plan_worker, draw_up=_draw_up)
+    return found
 
 
 def stop() -> None:
@@ -51,20 +55,30 @@ def stop() -> None:
         child.kill()
 
 
-def _handle(kind: str, kinds: Iterable[str], context: Context, key: str, version: int) -> None:
-    with context.read() as session:
-        size = select(Project.slots).join(Job, Job.project_id == Project.id).where(Job.kind == kind, Job.key == key)
-        large = (session.scalar(size) or 0) >= LARGE_SLOTS
-    # A child takes seconds to start, and no worker's plan waits for that.
-    if not large or not (kind in PASSES or _child(kind).started.done()):
-        running.HANDLERS[kind](context, key, version)
+def _pass(kind: str, beside_requests: bool, context: Context, project_id: str, version: int) -> None:
+    if not _is_large(context, kind, project_id):
+        running.HANDLERS[kind](context, project_id, version)
         return
-    asked = _submit(kind, context, running.HANDLERS[kind], key, version).result()
-    if kind == JobKind.PLAN_PROJECT and JobKind.PLAN_WORKER in kinds and not context.stopping:
-        _submit(JobKind.PLAN_WORKER, context, replanning.prepare, key)
+    _, asked = _submit(kind, context, running.HANDLERS[kind], project_id, version).result()
+    if kind == JobKind.PLAN_PROJECT and beside_requests and not context.stopping:
+        _submit(JobKind.PLAN_WORKER, context, replanning.prepare, project_id)
     for job in asked:
         if context.nudge:
             context.nudge(job)
+
+
+def _draw_up(context: Context, worker_id: str) -> replanning.WorkerPlan:
+    """The server stores the plan, since a busy one leaves a child few turns to write to SQLite."""
+    # A child takes seconds to start, and no worker's plan waits for that.
+    if _is_large(context, JobKind.PLAN_WORKER, worker_id) and _child(JobKind.PLAN_WORKER).started.done():
+        return _submit(JobKind.PLAN_WORKER, context, replanning.draw_up, worker_id).result()[0]
+    return replanning.draw_up(context, worker_id)
+
+
+def _is_large(context: Context, kind: str, key: str) -> bool:
+    with context.read() as session:
+        size = select(Project.slots).join(Job, Job.project_id == Project.id).where(Job.kind == kind, Job.key == key)
+        return (session.scalar(size) or 0) >= LARGE_SLOTS
 
 
 def _child(kind: str) -> _Child:
@@ -81,7 +95,9 @@ def _child(kind: str) -> _Child:
         return _children[kind]
 
 
-def _submit(kind: str, context: Context, service: Callable[..., None], *arguments: object) -> Future[list[JobRef]]:
+def _submit(
+    kind: str, context: Context, service: Callable[..., Result], *arguments: object
+) -> Future[tuple[Result, list[JobRef]]]:
     url = context.database.engine.url.render_as_string(hide_password=False)
     return _child(kind).pool.submit(_run_in_child, url, service, *arguments)
 
@@ -104,12 +120,11 @@ def _start_child(kind: str) -> None:
     threadpool_limits(1)
 
 
-def _run_in_child(url: str, service: Callable[..., None], *arguments: object) -> list[JobRef]:
-    """Gives the jobs that it has asked for."""
+def _run_in_child(url: str, service: Callable[..., Result], *arguments: object) -> tuple[Result, list[JobRef]]:
+    """Also gives the jobs that it has asked for."""
     asked: list[JobRef] = []
     # These jobs use no audio.
-    service(Context(_database(url), Files("memory://", Path()), nudge=asked.append), *arguments)
-    return asked
+    return service(Context(_database(url), Files("memory://", Path()), nudge=asked.append), *arguments), asked
 
 
 _database = cache(Database)

@@ -13,7 +13,7 @@ from dispatcher.services import describing, drafts, learning, plan_store
 from dispatcher.store.tables import Plan, Project
 from dispatcher.transcripts.phrases import phrase_bounds
 
-CACHED_PIECES = 6_000_000
+CACHED_PIECES = 2_400_000
 
 Kept = TypeVar("Kept", bound=Sized | None)
 Shelf = LRUCache[str, tuple[int, Any]]

@@ -1,5 +1,8 @@
 """The planning jobs: the project's models and deep plan, and one worker's plan after each batch."""
 
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
 import numpy as np
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
@@ -17,6 +20,12 @@ from dispatcher.transcripts import normalising, vocabulary
 
 WORKER_PLAN_SEGMENTS = 400
 DEEP_PLAN_SEGMENTS = 50_000
+
+
+class WorkerPlan(NamedTuple):
+    project_id: str
+    columns: dict[str, Any]
+    is_fit_due: bool
 
 
 def plan_project(context: Context, project_id: str, version: int) -> None:
@@ -59,7 +68,8 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
             jobs.ask(session, project, JobKind.ADAPT, [project_id], context.clock())
 
 
-def plan_worker(context: Context, worker_id: str, version: int) -> None:
+def draw_up(context: Context, worker_id: str) -> WorkerPlan:
+    """Only reads."""
     segments = NO_SEGMENTS
     with context.read() as session:
         worker = existing(session, Worker, worker_id)
@@ -72,14 +82,23 @@ def plan_worker(context: Context, worker_id: str, version: int) -> None:
             record = records.of(seen, worker)
             skill = record.fix, record.spoil_at_best
             segments = shortlist.plan(archive, taken, free, grid, skill, _budget(seen), GRACE_SECONDS)
-    arrays = plan_store.packed(segments=segments[:WORKER_PLAN_SEGMENTS])
-    basis = {"claims_version": seen.claims_version, "answers": worker.answers}
-    plan_store.save(
-        context, seen.id, worker_id, version, arrays=arrays, generation=behind.generation if behind else 0, **basis
-    )
+    columns = {
+        "arrays": plan_store.packed(segments=segments[:WORKER_PLAN_SEGMENTS]),
+        "generation": behind.generation if behind else 0,
+        "claims_version": seen.claims_version,
+        "answers": worker.answers,
+    }
+    return WorkerPlan(seen.id, columns, jobs.is_fit_due(seen))
+
+
+def plan_worker(
+    context: Context, worker_id: str, version: int, draw_up: Callable[[Context, str], WorkerPlan] = draw_up
+) -> None:
+    plan = draw_up(context, worker_id)
+    plan_store.save(context, plan.project_id, worker_id, version, **plan.columns)
     # Only now, so that the fit does not compete with this plan for the processor.
-    if jobs.is_fit_due(seen):
-        with context.locked(seen.id) as (session, project):
+    if plan.is_fit_due:
+        with context.locked(plan.project_id) as (session, project):
             jobs.learn_if_due(session, project, context.clock())
 
 
