@@ -101,9 +101,11 @@ def alike(heard: Sequence[str], known: Sequence[str], least: float) -> Iterator[
 
 def _swallows(heard: Sequence[str], term: str) -> bool:
     """Whether a term would take a neighbour with it, as "Primemill" would the first word of "with prime mill"."""
+    if len(heard) < 2:
+        return False
     sound = spelling.sounds(tokens.split(term))
     whole, *parts = (fuzz.ratio("".join(part), sound) for part in (heard, heard[1:], heard[:-1]))
-    return len(heard) > 1 and whole <= max(parts)
+    return whole <= max(parts)
 
 
 def _replacements(matches: Iterable[Match]) -> list[Match]:
