@@ -9,10 +9,10 @@ import os
 import uuid
 import wave
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, suppress
-from itertools import chain, groupby
+from contextlib import closing, contextmanager, suppress
+from itertools import accumulate, chain, groupby
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import av
 import numpy as np
@@ -26,19 +26,46 @@ from dispatcher.errors import Invalid, TooLarge
 
 MAX_AUDIO_SECONDS = 24 * 3600  # 2.8 GB decoded, within the 4 GB that a WAV file can hold
 BLOCK_SAMPLES = 4 * SAMPLE_RATE
-
-# Only formats that carry their own audio. Others (concat, hls, dash) name files or URLs for FFmpeg to open.
-CONTAINERS = "aac,aiff,asf,avi,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav"
+READ_BYTES = 1 << 18
+MOST_TRACKS = 8
 OGG_FIRST_PAGE = b"OggS\x00\x02"
+# Before PyAV 19, which Python 3.11 cannot have, a tag that is not UTF-8 is an error unless this is given.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
 
 
-def decode(source: Path, target: Path) -> float:
-    """Write the audio of `source` to `target`, whole or not at all, and return its length in seconds."""
-    source.stat()  # A lost file is our fault, and must not be reported as a bad upload.
+class AudioTrack(NamedTuple):
+    number: int
+    """Among the file's audio tracks, from 0."""
+    delay_seconds: float
+    """How long after the file's first picture or sound it begins."""
+
+
+def tracks(source: Path) -> list[AudioTrack]:
+    """In the order in which ffmpeg prefers them: the default one, then the first with the most channels."""
+    with _open(source) as container:
+        if not container.streams.audio:
+            raise Invalid("The file has no audio track.", "audio")
+        decodable = [pair for pair in enumerate(container.streams.audio) if pair[1].codec_context is not None]
+        if not decodable:
+            raise Invalid("The audio track uses a codec that cannot be decoded.", "audio")
+        decodable.sort(
+            key=lambda pair: (not pair[1].disposition & Disposition.default, -pair[1].codec_context.channels)
+        )
+        begins = (container.start_time or 0) / av.time_base
+        return [
+            AudioTrack(number, max(_seconds(stream.start_time, stream) - begins, 0.0))
+            for number, stream in decodable[:MOST_TRACKS]
+        ]
+
+
+def decode(source: Path, target: Path, track: AudioTrack | None = None) -> float:
+    """Write a track of `source` to `target`, whole or not at all, and return its length in seconds."""
+    number = (track or tracks(source)[0]).number
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with closing(_frames(source)) as frames, partial.open("wb") as file:
+        _refuse_if_long(source, number)
+        with closing(_frames(source, number)) as frames, partial.open("wb") as file:
             seconds = _write(to_mono(_resampled(frames)), file)
             file.flush()
             os.fsync(file.fileno())
@@ -50,40 +77,50 @@ def decode(source: Path, target: Path) -> float:
     return seconds
 
 
-def _open(source: Path, position: int) -> InputContainer:
-    try:
-        return av.open(
-            f"file:{source}",
-            container_options={
-                "format_whitelist": CONTAINERS,
-                "protocol_whitelist": "file",
-                "skip_initial_bytes": str(position),
-            },
-            metadata_errors="replace",
-        )
-    except av.FFmpegError as error:
-        raise Invalid(
-            "The file is damaged, or is not audio or video in a known format "
-            "such as wav, mp3, m4a, flac, ogg, opus, mp4, webm or mkv.",
-            "audio",
-        ) from error
+@contextmanager
+def _open(source: Path, position: int = 0) -> Iterator[InputContainer]:
+    # Playlists (concat, hls, dash) name files or URLs for FFmpeg to open. It gets this one file, and no protocol.
+    options = {"protocol_whitelist": "none", "skip_initial_bytes": str(position)}
+    with source.open("rb") as file:
+        try:
+            container = av.open(file, "r", container_options=options, buffer_size=READ_BYTES, **LENIENT_TAGS)
+        except av.FFmpegError as error:
+            raise Invalid(
+                "The file is damaged, or is not audio or video in a known format "
+                "such as wav, mp3, m4a, flac, ogg, opus, mp4, webm or mkv.",
+                "audio",
+            ) from error
+        with container:
+            yield container
 
 
-def _track(container: InputContainer) -> av.AudioStream:
-    """The track that ffmpeg picks: the default one, then the first with the most channels."""
-    if not container.streams.audio:
-        raise Invalid("The file has no audio track.", "audio")
-    decodable = [track for track in container.streams.audio if track.codec_context is not None]
-    if not decodable:
-        raise Invalid("The audio track uses a codec that cannot be decoded.", "audio")
-    return max(decodable, key=lambda track: (bool(track.disposition & Disposition.default), track.channels))
+def _seconds(ticks: int | None, stream: av.AudioStream) -> float:
+    return (ticks or 0) * float(stream.time_base or 0)
 
 
-def _packets(source: Path) -> Iterator[tuple[av.AudioStream, av.Packet]]:
+def _refuse_if_long(source: Path, number: int) -> None:
+    """Without decoding. The length in a header may be missing, estimated or false, so it alone refuses nothing."""
+    with _open(source) as container:
+        if 0 < (container.duration or 0) <= MAX_AUDIO_SECONDS * av.time_base:
+            return
+        tick_seconds = _seconds(1, container.streams.audio[number])
+    most_ticks = (MAX_AUDIO_SECONDS + 1) / tick_seconds
+    with closing(_packets(source, number)) as packets:
+        if any(ticks > most_ticks for ticks in accumulate(packet.duration or 0 for _, packet in packets)):
+            raise _too_long()
+
+
+def _too_long() -> TooLarge:
+    return TooLarge(f"The audio is longer than the limit of {MAX_AUDIO_SECONDS / 3600:g} hours.", "audio")
+
+
+def _packets(source: Path, number: int) -> Generator[tuple[av.AudioStream, av.Packet], None, None]:
     position = 0
     while position >= 0:
         with _open(source, position) as container:
-            track = _track(container)
+            if number >= len(container.streams.audio):
+                return
+            track = container.streams.audio[number]
             try:
                 # A file that breaks off is good up to there. The caller checks that it covers its draft.
                 with suppress(av.InvalidDataError, av.EOFError):
@@ -99,9 +136,9 @@ def _packets(source: Path) -> Iterator[tuple[av.AudioStream, av.Packet]]:
             position = content.find(OGG_FIRST_PAGE, position + 1)
 
 
-def _frames(source: Path) -> Generator[av.AudioFrame, None, None]:
+def _frames(source: Path, number: int) -> Generator[av.AudioFrame, None, None]:
     sound = damaged = 0
-    for track, packet in _packets(source):
+    for track, packet in _packets(source, number):
         try:
             frames = track.decode(packet)
         except av.FFmpegError:
@@ -130,11 +167,9 @@ def _write(blocks: Iterable[NDArray[np.int16]], file: BinaryIO) -> float:
         wav.setsampwidth(2)
         wav.setframerate(SAMPLE_RATE)
         for block in blocks:
-            # Counted, since the length in a header may be missing, estimated or false.
             samples += len(block)
             if samples > MAX_AUDIO_SECONDS * SAMPLE_RATE:
-                hours = MAX_AUDIO_SECONDS / 3600
-                raise TooLarge(f"The audio is longer than the limit of {hours:g} hours.", "audio")
+                raise _too_long()
             wav.writeframesraw(block.tobytes())
     if not samples:
         raise Invalid("The audio track is empty.", "audio")

@@ -34,16 +34,20 @@ def add_picture(container, codec="mpeg4", pixels="yuv420p", side=32):
 
 def write_audio(container, stream, gains=None):
     """The beeps, times each channel's gain."""
-    signal = np.outer(beeps(stream.rate), gains or [1] * stream.channels).astype(np.float32)
+    signal = np.outer(beeps(stream.codec_context.rate), gains or [1] * stream.codec_context.channels).astype(np.float32)
     for first in range(0, len(signal), 1024):
-        frame = av.AudioFrame.from_ndarray(signal[first : first + 1024].reshape(1, -1), "flt", stream.layout.name)
-        frame.sample_rate, frame.pts = stream.rate, first
+        frame = av.AudioFrame.from_ndarray(
+            signal[first : first + 1024].reshape(1, -1), "flt", stream.codec_context.layout.name
+        )
+        frame.sample_rate, frame.pts = stream.codec_context.rate, first
         container.mux(stream.encode(frame))
     container.mux(stream.encode(None))
 
 
 def write_picture(container, stream):
-    pixels = np.random.default_rng(0).integers(0, 256, (stream.height, stream.width, 3), np.uint8)
+    pixels = np.random.default_rng(0).integers(
+        0, 256, (stream.codec_context.height, stream.codec_context.width, 3), np.uint8
+    )
     container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
     container.mux(stream.encode(None))
 

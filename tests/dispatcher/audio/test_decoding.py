@@ -34,6 +34,10 @@ FORMATS = {
     "mp4": {"format": "mp4", "codec": "aac", "video": "mpeg4"},
     "webm": {"format": "webm", "codec": "libopus", "video": "libvpx"},
     "mkv": {"format": "matroska", "codec": "ac3", "layout": "5.1", "video": "mpeg4"},
+    "ts": {"format": "mpegts", "codec": "mp2", "video": "mpeg4"},
+    "flv": {"format": "flv", "codec": "aac"},
+    "au": {"format": "au", "codec": "pcm_s16be"},
+    "wv": {"format": "wv", "codec": "wavpack"},
 }
 
 
@@ -215,6 +219,21 @@ def test_audio_past_the_limit_is_refused(upload, target, monkeypatch):
     monkeypatch.setattr(decoding, "MAX_AUDIO_SECONDS", SECONDS - 1)
     assert "longer than the limit" in refusal(upload, target)
     monkeypatch.setattr(decoding, "MAX_AUDIO_SECONDS", SECONDS)
+    assert decode(upload, target) == SECONDS
+
+
+def test_long_audio_is_refused_before_any_of_it_is_decoded(upload, target, monkeypatch):
+    encode(upload, **FORMATS["opus"])
+    monkeypatch.setattr(decoding, "MAX_AUDIO_SECONDS", SECONDS / 2)
+    monkeypatch.delattr(decoding, "_frames")
+    assert "longer than the limit" in refusal(upload, target)
+
+
+def test_tags_that_are_not_utf8_do_no_harm(upload, target):
+    with av.open(str(upload), "w", "flac") as container:
+        container.metadata["title"] = "Caf# talk"
+        media.write_audio(container, media.add_audio(container, "flac"))
+    upload.write_bytes(upload.read_bytes().replace(b"Caf#", b"Caf\xe9"))
     assert decode(upload, target) == SECONDS
 
 
