@@ -35,7 +35,7 @@ def upload(name, content):
 
 
 def ready_project(context, budget=3600, words=600, count=1, **settings):
-    settings = {"external_audio": True, "trust_reported_time": True, "quality_checks": False} | settings
+    settings = {"external_audio": True, "trust_reported_time": True} | settings
     project = projects.create(context, access.admin(context), "project", budget, **settings)
     for index in range(count):
         recordings.add(context, project.id, upload("draft.ctm", ctm(f"talk{index}", words, index)))

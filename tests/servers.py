@@ -71,6 +71,13 @@ def bearer(token):
     return {"Authorization": f"Bearer {token}"}
 
 
+def trust(api, me):
+    """The requester trusts the worker whose headers these are, so that their changes apply at once."""
+    worker_id = api.get("/me", headers=me).json()["worker_id"]
+    api.patch(f"/workers/{worker_id}", json={"standing": "trusted"}).raise_for_status()
+    return me
+
+
 def settled(api, project_id):
     """The project, once it has no pending jobs."""
     return until(lambda: (found := api.get(f"/projects/{project_id}").json())["pending_jobs"] == 0 and found)

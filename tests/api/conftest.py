@@ -30,7 +30,6 @@ class Caller:
 
     def project(self, **settings):
         defaults = {"name": "p", "budget_seconds": 3600, "external_audio": True, "trust_reported_time": True}
-        defaults["quality_checks"] = False
         return self("POST", "/projects", json=defaults | settings).json
 
     def upload(self, project, status=None, draft=None, filename="talk.ctm", audio=None, **form):

@@ -128,7 +128,7 @@ def test_another_requester_finds_none_of_the_pages(context, owner):
 
 
 def test_what_users_wrote_stays_text(context, owner):
-    project = ready_project(context, count=0, quality_checks=True)
+    project = ready_project(context, count=0)
     projects.update(context, project.id, name=HOSTILE, style_guide=HOSTILE, consent=HOSTILE, contact=HOSTILE)
     [recording] = recordings.add(context, project.id, upload("a.ctm", ctm()), name=HOSTILE)
     running.run_pending(context, project.id)
@@ -181,7 +181,7 @@ def test_a_page_makes_as_many_queries_for_a_large_project_as_for_a_small_one(con
     event.listen(context.database.engine, "before_cursor_execute", lambda *_: queries.append(1))
 
     def counts(size):
-        project = ready_project(context, budget=36_000, words=60, count=size, batch_seconds=10, quality_checks=True)
+        project = ready_project(context, budget=36_000, words=60, count=size, batch_seconds=10)
         worker = corrector(context, project)
         for index in range(size - 1):
             work_batch(context, joined(context, project, f"worker{index}"))
@@ -212,7 +212,7 @@ def test_the_error_rate_is_an_estimate_and_a_reached_target_says_that_spending_h
 
 
 def test_a_poor_crowd_is_warned_of(context, owner):
-    project = ready_project(context, quality_checks=True)
+    project = ready_project(context)
     for poor in (False, True):
         projects.update(context, project.id, poor_crowd=poor)
         for tab in ("", "/workers"):
@@ -220,7 +220,7 @@ def test_a_poor_crowd_is_warned_of(context, owner):
 
 
 def test_a_record_gives_its_evidence_in_words(context, owner):
-    project = ready_project(context, quality_checks=True)
+    project = ready_project(context)
     worker = corrector(context, project)
     tally = evidence.empty()
     tally[[evidence.RESTORED, evidence.LEFT, evidence.MANGLED, evidence.RUSHED]] = 5, 2.5, 1, 1
@@ -280,7 +280,7 @@ def test_stopping_and_revoking_say_what_becomes_of_the_changes(context, owner, c
 
 
 def test_changes_that_are_held_back_are_not_counted_as_corrections(context, owner):
-    project = ready_project(context, quality_checks=True)
+    project = ready_project(context)
     worker = joined(context, project)
     segment = next(shown.segment for shown in batches.lease(context, worker).segments if shown.segment.text)
     answers.submit(context, worker, segment.id, segment.text.upper(), 5)
@@ -313,7 +313,7 @@ def test_text_runs_the_way_of_most_of_its_letters(text, direction):
 
 
 def test_words_that_are_open_again_no_longer_count_as_checked(context):
-    project = ready_project(context, quality_checks=True)
+    project = ready_project(context)
     worker = joined(context, project)
     work_batch(context, worker)
     assert listings.recordings(context, project.id).items[0].checked_words

@@ -14,14 +14,16 @@ DRAFT = b"".join(
 
 
 class Scene:
-    """One recording that is handed out as its two phrases."""
+    """One recording that is handed out as its two phrases, to a worker whom the requester trusts."""
 
     def __init__(self, owner, context):
-        self.owner, self.project = owner, owner.project(quality_checks=False)
+        self.owner, self.project = owner, owner.project()
         self.path = f"/recordings/{owner.upload(self.project, draft=DRAFT)['id']}"
         owner("PATCH", self.path, json={"check_all": True})
         running.run_pending(context, self.project["id"])
         self.worker = owner.join(self.project, "=SUM(1)")
+        owner("PATCH", f"/workers/{self.worker('GET', '/me').json['worker_id']}", json={"standing": "trusted"})
+        running.run_pending(context, self.project["id"])
         self.segments = self.worker("POST", "/batches").json["segments"]
 
     def answer(self, index, text, **more):

@@ -102,6 +102,10 @@ class Editor:
     def start(self, link, name="worker-1"):
         self.join(link, name)
         self.practise()
+        return self.begin()
+
+    def begin(self):
+        """From the end of the practice to the first segment."""
         self.hear("Enter")
         self.until(lambda: self._leases and self.page.locator("#desk").get_attribute("aria-busy") == "false")
         return self
@@ -157,8 +161,19 @@ def seconds_by_kind(api, project):
     return totals
 
 
-def at_work(api, page, files=None, **settings):
-    """A new project in which every answer is believed, and a worker on its first segment."""
-    settings = {"quality_checks": False, "trust_reported_time": True} | settings
-    project = create_project(api, files or made_up(), **settings)
-    return Editor(page).start(project["join_url"]), project
+def trust_all(api, project):
+    """From now on its workers get no planted words, and their changes apply at once."""
+    for worker in workers(api, project):
+        api.patch(f"/workers/{worker['id']}", json={"standing": "trusted"}).raise_for_status()
+    servers.settled(api, project["id"])
+
+
+def at_work(api, page, files=None, trusted=False, **settings):
+    """A new project, and a worker on its first segment."""
+    project = create_project(api, files or made_up(), **{"trust_reported_time": True} | settings)
+    editor = Editor(page)
+    editor.join(project["join_url"])
+    editor.practise()
+    if trusted:
+        trust_all(api, project)
+    return editor.begin(), project

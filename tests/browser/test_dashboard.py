@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser.editing import Editor
 from tests.cast import ctm, wav
-from tests.servers import ADMIN_TOKEN, bearer, settled
+from tests.servers import ADMIN_TOKEN, bearer, settled, trust
 
 BOOKS = ("260-123440", "2830-3979")
 POLL_MS = 3000
@@ -28,7 +28,7 @@ def page(page, api):
 
 def new_project(api, words=200, audio=False, **settings):
     """A project with one recording, `talk`. Gives both."""
-    settings = {"name": "Talks", "budget_seconds": 3600, "external_audio": True, "quality_checks": False} | settings
+    settings = {"name": "Talks", "budget_seconds": 3600, "external_audio": True} | settings
     project = api.post("/projects", json={"trust_reported_time": True} | settings).json()
     files = {"draft": ("talk.ctm", ctm(words=words))} | ({"audio": ("talk.wav", wav(words / 2))} if audio else {})
     [recording] = api.post(f"/projects/{project['id']}/recordings", files=files).json()["recordings"]
@@ -120,7 +120,6 @@ def test_from_upload_to_download(page, api, shared_data, tmp_path):
             shutil.copy(path, tmp_path)
     page.get_by_label("Name", exact=True).fill("Audiobooks")
     page.get_by_label("Hourly rate").fill("30")
-    page.get_by_label("In-house staff").check()
     press(page, "Create project")
     page.wait_for_url("**/recordings")
     project_id = page.url.split("/")[-2]
@@ -143,7 +142,9 @@ def test_from_upload_to_download(page, api, shared_data, tmp_path):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     with saying(page, "Link copied"):
         press(page, "Copy")
-    segment = correct_one(api, worker(api, {"join_url": page.evaluate("navigator.clipboard.readText()")}))
+    me = trust(api, worker(api, {"join_url": page.evaluate("navigator.clipboard.readText()")}))
+    settled(api, project_id)
+    segment = correct_one(api, me)
     expect(page.locator("#workers")).to_contain_text("first")
     expect(page.locator("#progress")).to_contain_text("1 change in")
     expect(page.locator("#timings img")).to_be_visible()
@@ -181,7 +182,6 @@ def test_from_upload_to_download(page, api, shared_data, tmp_path):
 def test_an_audiobook_goes_from_upload_through_the_editor_to_download_by_the_pages_alone(page, browser, shared_data):
     book = shared_data / "audiobooks" / BOOKS[0]
     page.get_by_label("Name", exact=True).fill("One book")
-    page.get_by_label("In-house staff").check()
     press(page, "Create project")
     page.wait_for_url("**/recordings")
     page.get_by_label("Choose files").set_input_files([book.with_suffix(".json"), book.with_suffix(".opus")])
@@ -194,7 +194,14 @@ def test_an_audiobook_goes_from_upload_through_the_editor_to_download_by_the_pag
 
     added = ["zebra", "quagga", "okapi"]
     with browser.new_context() as profile:
-        editor = Editor(profile.new_page()).start(page.get_by_label("Open join link").input_value())
+        editor = Editor(profile.new_page())
+        editor.join(page.get_by_label("Open join link").input_value())
+        editor.practise()
+        tab(page, "Workers")
+        page.get_by_role("link", name="worker-1").click()
+        with saying(page, "Trusted"):
+            press(page, "Trust")
+        editor.begin()
         for word in added:
             editor.press("ControlOrMeta+End")
             editor.type(f" {word}")
@@ -203,6 +210,8 @@ def test_an_audiobook_goes_from_upload_through_the_editor_to_download_by_the_pag
             editor.press(key)
         editor.sees("Stopped for now")
 
+    page.get_by_role("link", name="One book").click()
+    tab(page, "Recordings")
     page.get_by_role("link", name=BOOKS[0]).click()
     page.get_by_text("Download", exact=True).click()
     words = re.findall(r"\w+", downloaded(page, "Download file").read_text().lower())
@@ -225,15 +234,18 @@ def test_a_target_is_typed_as_a_percentage_and_can_be_cleared(page, api):
     expect(page.get_by_label("Target, in percent")).to_be_empty()
 
 
-def test_a_new_project_checks_its_workers_unless_told_not_to(page, api):
+@pytest.mark.parametrize("in_house", [False, True])
+def test_a_new_project_checks_its_workers_unless_told_not_to(page, api, in_house):
     page.get_by_label("Name", exact=True).fill("Strangers")
+    if in_house:
+        page.get_by_label("In-house staff").check()
     press(page, "Create project")
     page.wait_for_url("**/recordings")
-    assert api.get(f"/projects/{page.url.split('/')[-2]}").json()["quality_checks"] is True
+    assert api.get(f"/projects/{page.url.split('/')[-2]}").json()["quality_checks"] is not in_house
 
 
 def test_a_worker_is_trusted_stopped_reinstated_and_checked_again(page, api):
-    project, recording = new_project(api, quality_checks=True)
+    project, recording = new_project(api)
     propose_unlikely(api, worker(api, project))
     page.goto(f"{api.site}/projects/{project['id']}/workers")
     page.get_by_role("link", name="first").click()
@@ -252,7 +264,7 @@ def test_a_worker_is_trusted_stopped_reinstated_and_checked_again(page, api):
 
 
 def test_held_changes_are_heard_and_decided_by_keyboard_or_applied_in_the_transcript(page, api):
-    project, recording = new_project(api, audio=True, quality_checks=True)
+    project, recording = new_project(api, audio=True)
     propose_unlikely(api, worker(api, project))
     page.goto(f"{api.site}/projects/{project['id']}/review")
     cases, audio = page.locator(".case"), page.locator("audio")
@@ -286,7 +298,7 @@ def test_held_changes_are_heard_and_decided_by_keyboard_or_applied_in_the_transc
 
 
 def test_a_decision_that_is_not_saved_says_so(page, api):
-    project, _ = new_project(api, quality_checks=True)
+    project, _ = new_project(api)
     propose_unlikely(api, worker(api, project))
     page.goto(f"{api.site}/projects/{project['id']}/review")
     page.context.set_offline(True)
@@ -563,7 +575,7 @@ def test_a_refresh_disturbs_nothing_and_stops_while_the_tab_is_hidden(page, api)
 
 @pytest.mark.parametrize("width", [1280, 1000, 360])
 def test_every_page_is_accessible_and_fits_the_screen(page, api, width):
-    project, recording = new_project(api, audio=True, name="Unbroken" * 20, quality_checks=True, target_error_rate=0.01)
+    project, recording = new_project(api, audio=True, name="Unbroken" * 20, target_error_rate=0.01)
     headers = worker(api, project, "w" * 100)
     propose_unlikely(api, headers)
     correct_one(api, headers)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Change, Source
 from tests import servers
-from tests.browser.editing import Editor, create_project, transcript
+from tests.browser.editing import Editor, create_project, transcript, trust_all
 from tests.cast import spoken, wav
 
 HEARD = "then we met Zelenka and he told us of a sheep"
@@ -62,7 +62,7 @@ def served(tmp_path):
     """A project with a term, and a machine change at even odds that is put straight into the store."""
     with servers.earmark(tmp_path) as api:
         files = {"draft": ("talk.ctm", spoken(HEARD, doubted=["sheep"])), "audio": ("talk.wav", wav(6))}
-        project = create_project(api, files, quality_checks=False, trust_reported_time=True)
+        project = create_project(api, files, trust_reported_time=True)
         recording = f"/recordings/{project['recording']}"
         api.post(f"{recording}/materials", files={"file": ("terms.txt", b"Zelenka")}).raise_for_status()
         servers.settled(api, project["id"])
@@ -80,7 +80,11 @@ def served(tmp_path):
 
 def test_a_worker_takes_a_suggestion_with_one_key_and_a_term_with_a_click(served, page):
     api, project = served
-    editor, suggested = Editor(page).start(project["join_url"]), HEARD.replace("sheep", "ship")
+    editor, suggested = Editor(page), HEARD.replace("sheep", "ship")
+    editor.join(project["join_url"])
+    editor.practise()
+    trust_all(api, project)
+    editor.begin()
     assert editor.segments[0]["suggestions"] == [{"old": "sheep", "new": "ship", "text": suggested}]
     expect(editor.text).to_have_accessible_description(re.compile(r"Replace “sheep” with “ship”, F2 .* Zelenka$"))
     editor.check_accessibility()

@@ -16,7 +16,8 @@ def marked(editor, kind):
 
 def test_an_audiobook_is_corrected_by_keyboard_alone_across_batches(api, page, shared_data):
     book = shared_data / "audiobooks" / "1284-134647"
-    editor, project = at_work(api, page, pair(book.with_suffix(".json"), book.with_suffix(".opus")), batch_seconds=15)
+    files = pair(book.with_suffix(".json"), book.with_suffix(".opus"))
+    editor, project = at_work(api, page, files, batch_seconds=15, trusted=True)
     first_batch, corrected = editor.offer["id"], []
     while editor.offer["id"] == first_batch or len(corrected) < 4:
         corrected.append(f"zebra{len(corrected)}")
@@ -84,7 +85,7 @@ def test_the_marks_follow_the_sound_and_the_edits(api, page):
 
 
 def test_going_back_revises_an_answer_and_keeps_what_was_being_typed(api, page):
-    editor, project = at_work(api, page)
+    editor, project = at_work(api, page, trusted=True)
     expect(page.get_by_role("button", name="Previous")).to_be_disabled()
     editor.retype("mistaken")
     editor.hear("Enter")
@@ -101,7 +102,7 @@ def test_going_back_revises_an_answer_and_keeps_what_was_being_typed(api, page):
 
 
 def test_cannot_make_this_out_leaves_the_draft_alone(api, page):
-    editor, project = at_work(api, page)
+    editor, project = at_work(api, page, trusted=True)
     editor.retype("a wild guess")
     editor.hear("Control+u")
     editor.until(lambda: workers(api, project)[0]["answers"] == 1)
@@ -110,7 +111,7 @@ def test_cannot_make_this_out_leaves_the_draft_alone(api, page):
 
 
 def test_grey_words_are_corrected_in_place_and_not_doubled_when_retyped(api, page):
-    editor, project = at_work(api, page)
+    editor, project = at_work(api, page, trusted=True)
     editor.hear("Enter")
     segment = editor.segments[1]
     earlier, following = segment["before"].split(), segment["after"].split()
@@ -166,7 +167,7 @@ def test_right_to_left_text_reads_from_the_right_even_after_a_latin_name(api, pa
         route.fulfill(json=offer)
 
     page.route("**/batches?*", name_first)
-    editor, project = at_work(api, page, made_up(HEBREW * 10))
+    editor, project = at_work(api, page, made_up(HEBREW * 10), trusted=True)
     assert editor.text.input_value().startswith("NASA")
     expect(editor.text).to_have_css("direction", "rtl")
     first, second = (page.locator(".field.text span").nth(index).bounding_box() for index in (0, 1))
@@ -218,7 +219,7 @@ def test_a_phone_fits_the_desk_and_works_by_its_buttons(api, browser):
     phone = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
     with browser.new_context(**phone, color_scheme="dark") as profile:
         page = profile.new_page()
-        editor, project = at_work(api, page, sample())
+        editor, project = at_work(api, page, sample(), trusted=True)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         for button in page.get_by_role("button").all():
             expect(button).to_be_in_viewport(ratio=1)

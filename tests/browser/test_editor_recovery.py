@@ -25,7 +25,7 @@ def expire(api, tmp_path_factory):
 def test_work_goes_on_through_a_dropped_connection_and_is_sent_after_it(api, page):
     clips = []
     page.on("requestfinished", lambda call: call.url.endswith("/clip") and clips.append(call))
-    editor, project = at_work(api, page)
+    editor, project = at_work(api, page, trusted=True)
     editor.until(lambda: len(clips) >= 4)
     page.context.set_offline(True)
     for word in ("first", "second"):
@@ -40,7 +40,7 @@ def test_work_goes_on_through_a_dropped_connection_and_is_sent_after_it(api, pag
 
 
 def test_an_unsent_answer_survives_a_reload(api, page):
-    editor, project = at_work(api, page)
+    editor, project = at_work(api, page, trusted=True)
     page.route("**/answer", lambda route: route.fulfill(status=503))
     editor.retype("kept")
     editor.hear("Enter")
@@ -55,7 +55,7 @@ def test_an_unsent_answer_survives_a_reload(api, page):
 
 
 def test_turning_the_open_link_off_strands_neither_a_worker_nor_their_unsent_answer(api, page):
-    editor, project = at_work(api, page)
+    editor, project = at_work(api, page, trusted=True)
     page.route("**/answer", lambda route: route.fulfill(status=503))
     editor.retype("kept")
     editor.hear("Enter")
@@ -78,7 +78,7 @@ def test_turning_the_open_link_off_strands_neither_a_worker_nor_their_unsent_ans
 
 
 def test_an_answer_after_a_lost_lease_is_kept_and_a_new_batch_follows(api, page, expire):
-    editor, project = at_work(api, page)
+    editor, project = at_work(api, page, trusted=True)
     lost = editor.offer["id"]
     expire(editor, project)
     editor.retype("late")
@@ -91,7 +91,7 @@ def test_an_answer_after_a_lost_lease_is_kept_and_a_new_batch_follows(api, page,
 
 
 def test_a_refused_answer_is_reported_and_does_not_hold_up_the_next(api, page, expire):
-    editor, project = at_work(api, page)
+    editor, project = at_work(api, page, trusted=True)
     editor.hear("Enter")
     editor.until(lambda: workers(api, project)[0]["answers"] == 1)
     expire(editor, project)

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.editing import Editor, at_work, create_project, made_up, sample, transcript, workers
+from tests.browser.editing import Editor, at_work, create_project, made_up, sample, transcript, trust_all, workers
 from tests.servers import bearer
 
 ONE_SEGMENT = [f"w{index}" for index in range(12)]
@@ -74,8 +74,9 @@ def test_a_shared_browser_can_change_hands_and_back(api, page):
 
 
 def test_a_new_personal_link_ends_the_old_one_and_sends_what_it_could_not(api, page):
-    project = create_project(api, made_up(), invitation_only=True, quality_checks=False)
+    project = create_project(api, made_up(), invitation_only=True)
     invitation = api.post(f"/projects/{project['id']}/invitations", json={"external_id": "invited"}).json()
+    trust_all(api, project)
     editor = Editor(page).start(invitation["join_url"], name=None)
     renewed = api.post(f"/workers/{invitation['worker']['id']}/link").json()
     editor.retype("stranded")
@@ -92,7 +93,7 @@ def test_a_new_personal_link_ends_the_old_one_and_sends_what_it_could_not(api, p
 
 def test_a_worker_waits_for_what_another_holds_and_then_finishes(api, page):
     page.clock.install()
-    project = create_project(api, made_up(ONE_SEGMENT), quality_checks=False)
+    project = create_project(api, made_up(ONE_SEGMENT))
     other = bearer(api.post(f"/join/{project['join_code']}", json={"external_id": "other"}).json()["token"])
     held = api.post("/batches", headers=other).json()
     editor = Editor(page)
@@ -173,7 +174,7 @@ def test_the_totals_carry_over_to_the_next_batch(api, page):
 
 
 def test_a_planted_word_looks_like_any_other_doubtful_word(api, page):
-    editor, project = at_work(api, page, sample(), quality_checks=True)
+    editor, project = at_work(api, page, sample())
     draft = api.get(f"/recordings/{project['recording']}/transcript?version=draft").json()["words"]
     markup, fields = {True: set(), False: set()}, set()
     for index, segment in enumerate(editor.segments):

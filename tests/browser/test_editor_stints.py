@@ -6,7 +6,7 @@ from tests.browser.editing import Editor, at_work, create_project, made_up, work
 
 
 def recruiting(api, connector=None, **settings):
-    project = create_project(api, made_up(), quality_checks=False, trust_reported_time=True, **settings)
+    project = create_project(api, made_up(), trust_reported_time=True, **settings)
     connector = {"platform": "prolific", "stint_seconds": 30, "base_reward": "0.50", "code": "C0DE"} | (connector or {})
     api.put(f"/projects/{project['id']}/connector", json=connector).raise_for_status()
     return project

@@ -64,7 +64,7 @@ def test_a_webhook_is_added_tested_and_resent(page):  # noqa: F811
 
 
 def test_a_study_is_published_worked_and_paid(page, api, fake):  # noqa: F811
-    project = create_project(api, made_up(), quality_checks=False)
+    project = create_project(api, made_up())
     page.goto(f"{api.site}/projects/{project['id']}/platform")
     page.get_by_role("link", name="With your API token").click()
     page.get_by_label("API token").fill(TOKEN)

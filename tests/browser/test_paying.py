@@ -17,7 +17,7 @@ def look(page):
 
 def test_a_requester_recruits_verifies_a_code_and_pays(api, page):
     page.set_default_timeout(20_000)
-    project = create_project(api, made_up(), budget_seconds=0, quality_checks=False, trust_reported_time=True)
+    project = create_project(api, made_up(), budget_seconds=0, trust_reported_time=True)
     page.goto(f"{api.site}/sign-in#{ADMIN_TOKEN}")
     page.wait_for_url(f"{api.site}/")
     page.goto(f"{api.site}/projects/{project['id']}/pay")

@@ -10,7 +10,7 @@ from sqlalchemy import update
 
 from dispatcher.store.tables import Erasure, Job
 from tests.cast import audit, wav
-from tests.servers import bearer, until
+from tests.servers import bearer, trust, until
 
 WORKERS = 4
 PAUSE_SECONDS = 0.05
@@ -25,7 +25,7 @@ class Crowd:
         self.api, self.store = api, store
         self.acknowledged, self.seconds, self.statuses, self.batches = {}, {}, Counter(), set()
         self._stopping, self._futures, self._quota = threading.Event(), [], 0
-        settings = {"budget_seconds": 10**5, "trust_reported_time": True, "quality_checks": False, "batch_seconds": 15}
+        settings = {"budget_seconds": 10**5, "trust_reported_time": True, "batch_seconds": 15}
         self.project = self.call("POST", "/projects", json={"name": "p", **settings}).json()
         self.path = f"/projects/{self.project['id']}"
         self.recording = self.upload("talk")
@@ -50,7 +50,9 @@ class Crowd:
 
     def join(self, name):
         body = {"external_id": name, "join_secret": "secret"}
-        return bearer(self.call("POST", f"/join/{self.project['join_code']}", json=body).json()["token"])
+        me = bearer(self.call("POST", f"/join/{self.project['join_code']}", json=body).json()["token"])
+        # The audit looks for every answer in the transcript, and these workers rewrite words that look right.
+        return trust(self.api, me)
 
     def work_batch(self, me):
         batch = self.call("POST", "/batches", headers=me).json()

@@ -20,7 +20,7 @@ class Scene:
         self.context, self.owner, self.fake = context, owner, fake
 
     def project(self, budget="30.00", words=1500, **settings):
-        settings = {"name": "p", "budget_amount": budget, "external_audio": True, "quality_checks": False} | settings
+        settings = {"name": "p", "budget_amount": budget, "external_audio": True} | settings
         self.id = self.owner("POST", "/projects", json={"trust_reported_time": True} | settings).json["id"]
         self.path = f"/projects/{self.id}"
         self.owner.upload({"id": self.id}, draft=ctm(words=words))

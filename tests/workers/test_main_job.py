@@ -12,7 +12,7 @@ from dispatcher.services.context import Context
 from dispatcher.services.jobs import OVERDUE_SECONDS
 from tests import servers
 from tests.cast import ctm
-from tests.servers import bearer, settled, until
+from tests.servers import bearer, settled, trust, until
 from tests.topology import Node
 
 
@@ -31,7 +31,7 @@ def api(request, tmp_path):
 
 def new_project(api, budget):
     settings = {"name": "p", "budget_seconds": budget, "external_audio": True, "trust_reported_time": True}
-    project = api.post("/projects", json=settings | {"quality_checks": False}).json()
+    project = api.post("/projects", json=settings).json()
     drafts = ctm("one", 3000) + ctm("two", 3000, seed=1)
     added = api.post(f"/projects/{project['id']}/recordings", files={"draft": ("drafts.ctm", drafts)})
     return project, added.json()["recordings"]
@@ -64,7 +64,7 @@ def work_to_the_end(api, me):
 
 def test_a_crowd_spends_the_budget_and_its_answers_reach_the_transcripts(api):
     project, recordings = new_project(api, 3000)
-    crowd = [join(api, project, f"worker-{n}") for n in range(6)]
+    crowd = [trust(api, join(api, project, f"worker-{n}")) for n in range(6)]
     with ThreadPoolExecutor(6) as pool:
         answered = [segment for own in pool.map(lambda me: work_to_the_end(api, me), crowd) for segment in own]
 

@@ -35,7 +35,7 @@ def contents(context):
 def test_a_store_moves_through_backups_to_any_database_and_audio_store_and_back(
     elsewhere, context, tmp_path, database_url, media_url
 ):
-    project = ready_project(elsewhere, words=3000, quality_checks=True)
+    project = ready_project(elsewhere, words=3000)
     recording, worker = add_with_audio(elsewhere, project), joined(elsewhere, project)
     running.run_pending(elsewhere, project.id)
     work_batch(elsewhere, worker)

@@ -57,7 +57,7 @@ def test_a_target_is_reached_only_on_enough_samples(context):
 
 
 def test_a_page_of_workers_is_measured_in_one_call(context, monkeypatch):
-    checked, believed = ready_project(context, quality_checks=True), ready_project(context)
+    checked, believed = ready_project(context), ready_project(context, quality_checks=False)
     assert listings.workers(context, checked).items == []
     for name in "abc":
         joined(context, checked, name)
@@ -71,7 +71,7 @@ def test_a_page_of_workers_is_measured_in_one_call(context, monkeypatch):
 
 
 def test_a_held_change_comes_with_the_words_around_it(context):
-    project = ready_project(context, quality_checks=True)
+    project = ready_project(context)
     assert review.page_of(context, project, 3).items == []
     worker = joined(context, project)
     segment = next(segment for segment in leased(context, worker, 9) if 8 <= segment.first_word < 550)
