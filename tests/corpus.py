@@ -18,7 +18,9 @@ TUNING, HELD_OUT = 0, 1
 def paths(source, half):
     """Every other call or reader, so that no voice is in both halves."""
     found = sorted(path for path in (SHARED_DATA / source).iterdir() if path.suffix in (".ctm", ".json"))
-    voices = sorted({path.stem.partition("-")[0] for path in found})
+    # Turbo's drafts are of some of the recordings in the folder that they are named after.
+    everybody = (SHARED_DATA / source.removesuffix("-turbo")).glob("*.ref.txt") if "turbo" in source else found
+    voices = sorted({path.name.partition(".")[0].partition("-")[0] for path in everybody})
     return [path for path in found if voices.index(path.stem.partition("-")[0]) % 2 == half]
 
 
@@ -47,8 +49,8 @@ def references(source, half, reduced=as_it_is, words=None):
     for path in paths(source, half):
         if words is None or sum(len(truth.draft) for truth in found) < words:
             [draft] = reading.read(reduced(path.read_bytes()), path.name)
-            audio = SHARED_DATA / "audiobooks" / f"{path.stem}.opus"
-            text = path.with_suffix(".ref.txt").read_text()
+            audio = SHARED_DATA / source.partition("-")[0] / f"{path.stem}.opus"
+            text = (SHARED_DATA / source.removesuffix("-turbo") / f"{path.stem}.ref.txt").read_text()
             found.append(Reference.of(draft, text, audio if audio.exists() else None))
     return found
 

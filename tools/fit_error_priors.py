@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from dispatcher.audio import decoding, voicing
+from dispatcher.audio import decoding, detector
+from dispatcher.audio.speech import Speech
 from dispatcher.planning import error_model, features
 from dispatcher.services import describing
 from dispatcher.simulation.reference import Reference
@@ -25,6 +26,7 @@ SOURCES = [
     ("earnings-google", corpus.as_it_is, 0.5),
     ("earnings-speechmatics", corpus.as_it_is, 0.5),
     *((folder, form, 0.5) for folder in ("audiobooks", "audiobooks-tiny") for form in WHISPER_FORMS),
+    *(("audiobooks-turbo", form, 1.0) for form in WHISPER_FORMS),
 ]
 # Faults that are plain enough, but too rare in this data to be learned from it: (for a gap, for a word).
 BELIEFS = {
@@ -39,7 +41,7 @@ POOLED_ROWS_PER_KIND = 20_000
 Rows = tuple[NDArray, NDArray, NDArray]
 
 
-def examples(truth: Reference, weight: float, voiced: bytes | None) -> tuple[str, list[str], list[Rows]]:
+def examples(truth: Reference, weight: float, voiced: Speech | None) -> tuple[str, list[str], list[Rows]]:
     draft = truth.draft
     words = describing.words_of(draft, "en", 0.0, voiced)
     room, table = (error_model.room_in(words.slot_seconds), {"level": np.ones(len(draft) + 1)} | features.table(words))
@@ -68,7 +70,7 @@ def main() -> None:
             if truth.audio and truth.audio not in heard:
                 with tempfile.TemporaryDirectory() as scratch:
                     decoding.decode(truth.audio, Path(scratch, "audio.wav"))
-                    heard[truth.audio] = voicing.voiced_frames(Path(scratch, "audio.wav"))
+                    heard[truth.audio] = detector.detect(Path(scratch, "audio.wav"))
             # With and without the audio, since a project may keep its audio elsewhere.
             for voiced in {None, heard.get(truth.audio)}:
                 kind, names, rows = examples(truth, weight, voiced)

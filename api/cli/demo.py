@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 import click
 
-from api.cli import terminal
 from api.cli.serve import PORT
 from api.settings import DEFAULT_HOST, Settings
+from dispatcher.clock import clock
 
 
 @click.command()
@@ -29,7 +29,7 @@ def demo(port: int) -> None:
         shown = showcase.set_up(context)
         with server.serving(create_app(context), context, DEFAULT_HOST, port) as url:
             click.echo(
-                f"Simulated workers spent {terminal.clock(shown.finished.spent_seconds)} on the sample, and "
+                f"Simulated workers spent {clock(shown.finished.spent_seconds)} on the sample, and "
                 f"removed {shown.errors_before - shown.errors_after} of its {shown.errors_before} errors.\n\n"
                 f"  Worker:     {url}/join/{shown.to_try.join_code}\n"
                 f"  Requester:  {url}/sign-in#{quote(token)}\n\n"

@@ -10,6 +10,7 @@ import click
 from api.cli import terminal
 from dispatcher.adaptation.materials import MATERIAL_SUFFIXES
 from dispatcher.audio import AUDIO_SUFFIXES
+from dispatcher.clock import clock
 
 if TYPE_CHECKING:
     from dispatcher.transcripts.transcript import Transcript
@@ -108,7 +109,7 @@ def plan(files: tuple[Path, ...], budget: float, as_json: bool) -> None:
         (
             (
                 s.recording,
-                terminal.clock(s.start),
+                clock(s.start),
                 f"{s.predicted_seconds:.0f}",
                 f"{s.expected_errors:.2f}",
                 s.text or "(a pause)",
@@ -119,6 +120,6 @@ def plan(files: tuple[Path, ...], budget: float, as_json: bool) -> None:
     )
     seconds, errors = sum(s.predicted_seconds for s in segments), sum(s.expected_errors for s in segments)
     click.echo(
-        f"{len(segments)} segments. Estimated at 2 + n seconds each: {terminal.clock(seconds)} of the "
-        f"{terminal.clock(budget)} budget, to remove {errors:.0f} errors."
+        f"{len(segments)} segments. Estimated at 2 + n seconds each: {clock(seconds)} of the "
+        f"{clock(budget)} budget, to remove {errors:.0f} errors."
     )

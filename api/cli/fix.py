@@ -13,6 +13,7 @@ import click
 from api.cli import files, terminal
 from api.cli.serve import PORT
 from api.settings import DEFAULT_HOST, Settings
+from dispatcher.clock import clock
 from dispatcher.errors import Invalid
 
 if TYPE_CHECKING:
@@ -32,11 +33,23 @@ SAVE_EVERY_SECONDS = 2.0
     type=terminal.DURATION,
     help="All the time to spend, such as 1h or 20m, with earlier runs included. Needed the first time.",
 )
+@click.option(
+    "--offset",
+    type=click.FloatRange(-3_600_000, 3_600_000),
+    metavar="SECONDS",
+    help="How much later the speech comes in the audio than the draft says.  [default: detected]",
+)
 @files.materials_option
 @click.option("--port", type=PORT, help="[default: the same as last time, or any free one]")
 @click.option("--browser/--no-browser", default=True, help="Open the editor in a browser.")
 def fix(
-    audio: Path, draft: Path | None, budget: float | None, materials: tuple[Path, ...], port: int | None, browser: bool
+    audio: Path,
+    draft: Path | None,
+    budget: float | None,
+    offset: float | None,
+    materials: tuple[Path, ...],
+    port: int | None,
+    browser: bool,
 ) -> None:
     """Correct your own recording in the editor, and save the result beside it.
 
@@ -53,7 +66,9 @@ def fix(
     )
     settings, given = Settings.from_environment(), files.find_materials(materials)
     with terminal.reporting() as report:
-        sitting = alone.begin(settings.data / "fix", audio, draft, transcript, budget, settings.tools, given, report)
+        sitting = alone.begin(
+            settings.data / "fix", audio, draft, transcript, budget, settings.tools, given, report, offset
+        )
     terminal.notes([sitting.recording], stored.every(sitting.context, sitting.project.id))
     if sitting.files_changed:
         click.echo("The audio or the draft has changed since the last run, so this starts afresh.")
@@ -64,6 +79,7 @@ def fix(
     if sitting.has_time_left:
         _edit(sitting, paths, port, browser)
         paths = alone.save(sitting)
+        terminal.notes([alone.as_left(sitting)], [])
     click.echo(f"Saved, with {_time_used(sitting)}:\n" + "\n".join(f"  {path}" for path in paths))
     if not sitting.has_time_left:
         click.echo("The budget has no room for more. To go on, give a larger --budget.")
@@ -184,4 +200,4 @@ def _named(paths: list[Path]) -> str:
 
 def _time_used(sitting: "Sitting") -> str:
     project = sitting.project
-    return f"{terminal.clock(project.spent_seconds)} of {terminal.clock(project.budget_seconds)} used"
+    return f"{clock(project.spent_seconds)} of {clock(project.budget_seconds)} used"

@@ -8,6 +8,7 @@ import click
 
 from api.cli import files, showing, terminal
 from api.settings import Settings
+from dispatcher.clock import clock
 
 if TYPE_CHECKING:
     from dispatcher.services.context import Context
@@ -110,9 +111,7 @@ def status(reference: str | None, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"projects": [showing.facts_of(context, found) for found in every]}))
     else:
-        rows = (
-            (p.id, p.name, p.state, terminal.clock(p.spent_seconds), terminal.clock(p.budget_seconds)) for p in every
-        )
+        rows = ((p.id, p.name, p.state, clock(p.spent_seconds), clock(p.budget_seconds)) for p in every)
         terminal.table(("id", "name", "state", "spent", "budget"), rows, left=(0, 1, 2))
 
 

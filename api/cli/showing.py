@@ -9,10 +9,16 @@ import click
 
 from api.cli import terminal
 from api.settings import DEFAULT_HOST, DEFAULT_PORT, Settings
+from dispatcher.clock import clock
 
 if TYPE_CHECKING:
     from dispatcher.services.context import Context
     from dispatcher.store.tables import Project
+
+RECORDING_FACTS = (
+    *("id", "name", "state", "failure", "warnings", "offset_seconds", "checked_share"),
+    *("error_rate", "error_rate_low", "error_rate_high"),
+)
 
 
 def tally(states: Iterable[str]) -> str:
@@ -20,7 +26,7 @@ def tally(states: Iterable[str]) -> str:
 
 
 def facts_of(context: "Context", found: "Project") -> dict[str, Any]:
-    from dispatcher.services import crowd, jobs, recordings, reviewing
+    from dispatcher.services import crowd, jobs, recordings, reviewing, unresolved
 
     base = Settings.from_environment().public_url or f"http://{DEFAULT_HOST}:{DEFAULT_PORT}"
     own = ("id", "name", "state", "budget_seconds", "spent_seconds", "reserved_seconds", "join_code")
@@ -34,11 +40,11 @@ def facts_of(context: "Context", found: "Project") -> dict[str, Any]:
         "error_rate": found.error_rate,
         "free_errors_removed": found.free_errors_removed,
         "held_changes": reviewing.review_queue(context, found, per_page=1).total,
+        "unresolved": dict(unresolved.totals(context, found.id)),
         "poor_crowd": found.poor_crowd,
         "workers": crowd.listing(context, found.id, per_page=1).total,
         "recordings": [
-            {"id": row.id, "name": row.name, "state": row.state, "failure": row.failure}
-            for row in recordings.every(context, found.id)
+            {name: getattr(row, name) for name in RECORDING_FACTS} for row in recordings.every(context, found.id)
         ],
     }
 
@@ -48,18 +54,19 @@ def show(context: "Context", found: "Project", as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(facts))
         return
-    times = (terminal.clock(facts[f"{name}_seconds"]) for name in ("budget", "spent", "reserved"))
+    times = (clock(facts[f"{name}_seconds"]) for name in ("budget", "spent", "reserved"))
     lines = [
         ("name", f"{found.name} ({found.state})"),
         ("join link", facts["join_url"]),
         ("budget", "{}, with {} spent and {} reserved".format(*times)),
         ("cost", f"{found.spent_amount} of {found.most_cost} {found.currency}, fees included"),
         ("recordings", tally(row["state"] for row in facts["recordings"])),
-        *(("failed", row["failure"]) for row in facts["recordings"] if row["failure"]),
+        *((row["state"], row["failure"]) for row in facts["recordings"] if row["failure"]),
         ("workers", f"{facts['workers']}{', most of them of little help so far' * found.poor_crowd}"),
         ("error rate", "not known" if found.error_rate is None else f"{found.error_rate:.1%}, estimated"),
         ("for free", f"{found.free_errors_removed:.0f} errors removed by machine changes, estimated"),
         ("held back", f"{facts['held_changes']} changes, which the dashboard lets you review"),
+        *(("not settled", f"{name}: {count:,}") for name, count in facts["unresolved"].items()),
         ("pending jobs", facts["pending_jobs"]),
     ]
     terminal.table(("id", found.id), lines, left=(0, 1))

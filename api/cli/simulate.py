@@ -9,6 +9,7 @@ import click
 
 from api.cli import files, terminal
 from dispatcher.audio import AUDIO_SUFFIXES
+from dispatcher.clock import clock
 
 if TYPE_CHECKING:
     from dispatcher.simulation.reference import Reference
@@ -64,8 +65,7 @@ def simulate(
         return
     paper = next((row.errors_removed for row in rows if row.policy == comparison.PAPER), 0)
     click.echo(
-        f"{words:,} words with {errors:,} errors, and a budget of {terminal.clock(budget)}. "
-        "Working times are simulated.\n"
+        f"{words:,} words with {errors:,} errors, and a budget of {clock(budget)}. Working times are simulated.\n"
     )
     terminal.table(
         ("policy", "errors removed", "against paper", "budget spent"),

@@ -35,11 +35,6 @@ class Duration(click.ParamType):
 DURATION = Duration()
 
 
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
-
-
 def progress(items: Sequence[Item], label: str) -> Iterable[Item]:
     """The items, with a bar on standard error if a person is watching."""
     if not sys.stderr.isatty():
@@ -75,11 +70,12 @@ def reporting() -> Iterator[Callable[[str, float | None], None]]:
         yield report
 
 
-def notes(recordings: Iterable["Recording"], materials: Iterable["Material"]) -> None:
-    """What was left undone for some files. Those with the same cause share a line."""
+def notes(recordings: Sequence["Recording"], materials: Iterable["Material"]) -> None:
+    """What was found in some files, or left undone. Those with the same cause share a line."""
     names: dict[str | None, list[str]] = defaultdict(list)
     for name, cause in (
         *((row.name, row.listening_failure) for row in recordings),
+        *((row.name, note) for row in recordings if not row.failure for note in row.warnings),
         *((row.name, row.failure) for row in materials),
     ):
         names[cause] += [name]

@@ -19,6 +19,10 @@ RECORDING = PROJECT | {"recording_id": _text("The recording's id."), "name": _te
 EVENTS: dict[str, tuple[str, dict[str, Any]]] = {
     Event.RECORDING_READY: ("A recording has been imported, and can be handed out", RECORDING),
     Event.RECORDING_FAILED: ("A recording could not be imported", RECORDING | {"failure": _text("The cause.")}),
+    Event.RECORDING_MISMATCHED: (
+        "A recording is set aside, since its draft does not fit its audio",
+        RECORDING | {"failure": _text("The cause.")},
+    ),
     Event.BUDGET_SPENT: (
         "The budget buys no more work",
         PROJECT
@@ -29,7 +33,7 @@ EVENTS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     Event.PROJECT_FINISHED: (
         "No work is left, the target is reached, or the project is closed",
-        PROJECT | {"reason": _text("Why it ended.", "finished", "target_reached", "closed")},
+        PROJECT | {"reason": _text("Why it ended.", "finished", "target_reached", "incomplete", "closed")},
     ),
     Event.WORKER_STOPPED: (
         "A worker is given no more work",

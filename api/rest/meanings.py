@@ -28,7 +28,7 @@ MEANINGS = {
     "audio": "An audio or video file.",
     "draft": "A recogniser's output, or subtitles.",
     "file": "Slides, notes or a glossary.",
-    "failure": "Why it failed.",
+    "failure": "Why it failed, or is set aside.",
     "words": "How many words it has.",
     "has_audio": "Whether Earmark holds its audio.",
     "Recording.seconds": "Its length.",

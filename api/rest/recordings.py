@@ -9,11 +9,12 @@ from marshmallow import Schema, ValidationError, fields, pre_load, validate, val
 from api import current
 from api.rest.fields import Name, PagingSchema, about, guarded, number, page_schema
 from api.rest.uploads import MAX_UPLOAD_BYTES, ranged, upload, uploader
-from dispatcher.services import listening, managing, media, recordings
+from dispatcher.services import listening, managing, media, recordings, unresolved
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Listening, Recording, RecordingState
 
 MAX_WITHHELD_RANGES = 1000
+MAX_OFFSET_SECONDS = 1000 * 3600
 
 
 blueprint = guarded("recordings", uploader(MAX_UPLOAD_BYTES), "Drafts and audio.")
@@ -32,6 +33,13 @@ class RecordingChangeSchema(Schema):
         validate=validate.Length(max=MAX_WITHHELD_RANGES),
         metadata=about("[start, end] pairs that no worker may hear or read."),
     )
+    offset_seconds = number(
+        -MAX_OFFSET_SECONDS,
+        MAX_OFFSET_SECONDS,
+        metadata=about(
+            "Added to the draft's times, it gives the audio's. Setting it puts a mismatched recording to use."
+        ),
+    )
 
 
 class RecordingSchema(RecordingChangeSchema):
@@ -42,6 +50,11 @@ class RecordingSchema(RecordingChangeSchema):
     words = fields.Integer()
     seconds = fields.Float()
     has_audio = fields.Boolean()
+    error_rate = fields.Float(allow_none=True, metadata=about("Estimated errors per word that remain."))
+    error_rate_low = fields.Float(allow_none=True, metadata=about("With error_rate_high, a 90% interval."))
+    error_rate_high = fields.Float(allow_none=True)
+    checked_share = fields.Float(metadata=about("Of its words, those that a person has heard and nobody disputes."))
+    warnings = fields.List(fields.String(), metadata=about("What was found in it, done to it or could not be checked."))
     listening = fields.String(
         allow_none=True,
         validate=validate.OneOf([*(task.value for task in Listening), None]),
@@ -49,6 +62,24 @@ class RecordingSchema(RecordingChangeSchema):
     )
     progress = fields.Float(attribute="listened", metadata=about("The share of that which is done."))
     listening_failure = fields.String(allow_none=True, metadata=about("What the recogniser left undone, and why."))
+
+
+class RecordingsQuerySchema(PagingSchema):
+    order = fields.String(
+        load_default="worst",
+        validate=validate.OneOf(list(recordings.ORDERS)),
+        metadata=about("`worst` begins with those that are not ready, and goes on by estimate. `added` never changes."),
+    )
+
+
+class UnresolvedSchema(Schema):
+    kind = fields.String(validate=validate.OneOf(list(map(str, unresolved.KINDS))), metadata=about("What is left."))
+    description = fields.String(metadata=about("The same, in words that can be shown."))
+    recording_id = fields.String(attribute="recording.id")
+    recording = fields.Function(lambda item: item.recording.name, metadata={"type": "string"})
+    start = fields.Float(allow_none=True, metadata=about("In the audio. Null for what concerns a whole recording."))
+    end = fields.Float(allow_none=True)
+    count = fields.Integer(allow_none=True, metadata=about("Of held changes, or of unchecked words."))
 
 
 class AddedSchema(Schema):
@@ -96,11 +127,19 @@ def pair_audio(files: dict[str, Any], project_id: str) -> Recording:
 
 
 @blueprint.get("/projects/<project_id>/recordings")
-@blueprint.arguments(PagingSchema, location="query")
+@blueprint.arguments(RecordingsQuerySchema, location="query")
 @blueprint.response(200, page_schema("recordings", RecordingSchema))
-def listing(paging: dict[str, int], project_id: str) -> Page[Recording]:
-    """List a project's recordings"""
+def listing(paging: dict[str, Any], project_id: str) -> Page[Recording]:
+    """List a project's recordings, the worst first"""
     return recordings.listing(current.context(), current.project(project_id).id, **paging)
+
+
+@blueprint.get("/projects/<project_id>/unresolved")
+@blueprint.arguments(PagingSchema, location="query")
+@blueprint.response(200, page_schema("unresolved", UnresolvedSchema))
+def list_unresolved(paging: dict[str, int], project_id: str) -> Page[unresolved.Item]:
+    """List what is still unchecked, unclear or held, the most serious first"""
+    return unresolved.listing(current.context(), current.project(project_id).id, **paging)
 
 
 @blueprint.get("/recordings/<recording_id>")
@@ -114,7 +153,7 @@ def show(recording_id: str) -> Recording:
 @blueprint.arguments(RecordingChangeSchema)
 @blueprint.response(200, RecordingSchema)
 def update(settings: dict[str, Any], recording_id: str) -> Recording:
-    """Set a priority, check all of it, or withhold ranges"""
+    """Set a priority or an offset, check all of it, or withhold ranges"""
     return managing.update(current.context(), current.recording(recording_id), **settings)
 
 
@@ -129,7 +168,7 @@ def delete(recording_id: str) -> None:
 @blueprint.arguments(AudioSchema, location="files")
 @blueprint.response(200, RecordingSchema)
 def attach_audio(files: dict[str, Any], recording_id: str) -> Recording:
-    """Add audio to a recording that has none"""
+    """Add audio to a recording that has none, or replace audio that does not fit"""
     return recordings.attach_audio(current.context(), current.recording(recording_id), upload(files["audio"], "audio"))
 
 
@@ -145,4 +184,6 @@ def listen(recording_id: str) -> Recording:
 def audio(recording_id: str) -> Response:
     """Get the decoded audio, whole or by Range"""
     recording = current.recording(recording_id)
-    return ranged(media.open_decoded(current.context(), recording), "audio/wav", recording.id)
+    return ranged(
+        media.open_decoded(current.context(), recording), "audio/wav", f"{recording.id}-{recording.audio_version}"
+    )

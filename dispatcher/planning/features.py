@@ -29,7 +29,7 @@ class Words:
     filler: NDArray[np.bool_]
     """A hesitation, or a marker such as <unk>."""
     voiced: Floats
-    """Per slot, the seconds of it that are as loud as speech."""
+    """Per slot, the seconds of it that are speech."""
     slot_seconds: Floats
 
 

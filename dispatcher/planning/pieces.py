@@ -25,6 +25,7 @@ class Purpose(IntEnum):
     CHECK_ALL = 1
     SAMPLE = 2
     SECOND_OPINION = 3
+    GROSS_ERROR = 4
 
     @property
     def label(self) -> str:
@@ -55,7 +56,7 @@ class Pieces:
     start: NDArray[np.float64]
     end: NDArray[np.float64]
     words: NDArray[np.int8]
-    """1 for a word and 0 for a pause."""
+    """1 for a word and 0 for a pause. For speech that has no words, as many as are expected."""
     errors: NDArray[np.floating]
     gain: NDArray[np.floating]
     """The errors that are expected to go, net, if it is bought."""
@@ -65,6 +66,8 @@ class Pieces:
     """Whether it may share a segment with the piece before it."""
     required: NDArray[np.bool_]
     """Whether it is to be checked whatever it yields."""
+    gross: NDArray[np.bool_]
+    """Whether it is part of a gross error. That is required for as long as any errors are expected in it."""
 
     def __len__(self) -> int:
         return len(self.words)
@@ -91,7 +94,7 @@ class Pieces:
     def with_errors(self, per_slot: NDArray[np.floating]) -> Self:
         running = running_total(per_slot.astype(np.float64))
         errors = running[self.end_slot] - running[self.first_slot]
-        return replace(self, errors=errors, gain=errors)
+        return replace(self, errors=errors, gain=errors, required=np.where(self.gross, errors > 0, self.required))
 
     def as_mended_by(self, fix: float, spoil: float) -> Self:
         """For a worker who fixes this share of the errors, and spoils this share of the right words."""
@@ -172,9 +175,20 @@ def cut_pieces(
         priority=np.full(len(words), priority, np.float32),
         joins=np.append(False, voice[1:] == voice[:-1]),
         required=np.zeros(len(words), bool),
+        gross=np.zeros(len(words), bool),
     )
     seconds = pieces.end - pieces.start
     return pieces.where((words > 0) | ((seconds >= SHORTEST_PAUSE_SECONDS) & (seconds <= MAX_AUDIO_SECONDS)))
+
+
+def gap_parts(
+    first_slot: int, start: NDArray[np.float64], end: NDArray[np.float64], words: NDArray[np.float64], priority: float
+) -> Pieces:
+    """Speech that has no words, as a piece for each part."""
+    slots, no = first_slot + np.arange(len(start)), np.zeros(len(start), bool)
+    zeros, worth = np.zeros(len(start), np.float32), np.full(len(start), priority, np.float32)
+    counts = np.minimum(np.rint(words), MAX_WORDS).astype(np.int8)
+    return Pieces(slots, slots + 1, start, end, counts, zeros, zeros, worth, joins=no, required=~no, gross=~no)
 
 
 def concatenate(parts: Sequence[Pieces]) -> Pieces:

@@ -7,7 +7,7 @@ from dispatcher.planning.pieces import NO_SEGMENTS, Pieces, Purpose, Segments, r
 
 
 def plan(pieces: Pieces, grid: costs.Grid, budget_seconds: float, longest_seconds: float = np.inf) -> Segments:
-    """Required phrases in reading order, then whatever the rest of the budget buys best."""
+    """Gross errors, then required phrases in reading order, then whatever the rest of the budget buys best."""
     phrases = NO_SEGMENTS
     if pieces.required.any():
         phrases, pieces = whole_phrases(pieces.where(pieces.required), grid), pieces.where(~pieces.required)
@@ -19,9 +19,12 @@ def plan(pieces: Pieces, grid: costs.Grid, budget_seconds: float, longest_second
 
 
 def whole_phrases(pieces: Pieces, grid: costs.Grid) -> Segments:
-    segments = pieces.runs()
-    segments["predicted_seconds"], segments["purpose"] = costs.predict(grid, segments), Purpose.CHECK_ALL
-    return segments
+    """Gross errors come first, the best of them first."""
+    segments, opening = pieces.runs(), ~pieces.joins
+    segments["predicted_seconds"] = costs.predict(grid, segments)
+    segments["purpose"] = np.where(pieces.gross[opening], Purpose.GROSS_ERROR, Purpose.CHECK_ALL)
+    worth = segments["expected_errors"] * pieces.priority[opening] / segments["predicted_seconds"]
+    return segments[np.argsort(-worth * pieces.gross[opening], kind="stable")]
 
 
 def within(segments: Segments, budget_seconds: float) -> Segments:

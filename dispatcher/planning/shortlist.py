@@ -53,7 +53,7 @@ def plan(
     pieces = archive.pieces
     if len(pieces) <= FULL_SEARCH_PIECES:
         return plans.plan(pieces.outside(taken).as_mended_by(*skill), grid, budget_seconds, longest_seconds)
-    phrases, deep = (deep[(deep["purpose"] == Purpose.CHECK_ALL) == wanted] for wanted in (True, False))
+    phrases, deep = (deep[(deep["purpose"] != Purpose.PLANNED) == wanted] for wanted in (True, False))
     phrases["predicted_seconds"] = costs.predict(grid, phrases)
     budget_seconds -= phrases["predicted_seconds"].sum()
     if budget_seconds <= 0:

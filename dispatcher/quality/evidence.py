@@ -10,6 +10,7 @@ TYPICAL_DOUBT = np.array([0.005, 0.018, 0.048, 0.125, 0.3, 0.65])
 SURE_BELOW = 0.08
 # A listener can speed a clip up, but not by more than this.
 FASTEST_LISTENING = 2.0
+ACCIDENTS_PER_ANSWER = 0.005
 
 # Positions in a tally. Tallies are stored, so new counts go at the end.
 KEPT, CHANGED = slice(0, 6), slice(6, 12)
@@ -24,7 +25,9 @@ ALIKE, UNLIKE = 22, 23
 """Whether a sure word was changed into one that is spelled much the same."""
 MADE, OCCASIONS, EXPLAINED = slice(24, 29), slice(29, 34), slice(34, 39)
 """For each habit in `kinds`."""
-SIZE = 39
+IMPLAUSIBLE = 39
+"""Answers that their clip cannot have held."""
+SIZE = 40
 
 Tally = NDArray[np.float64]
 
@@ -58,6 +61,11 @@ def sure_words(tally: Tally) -> float:
     return float((tally[KEPT] + tally[CHANGED])[TYPICAL_DOUBT < SURE_BELOW].sum())
 
 
+def implausible_excess(tallies: Tally) -> Tally:
+    """Beyond the accidents of a long stay. The occasions for the last habit count the answers."""
+    return tallies[..., IMPLAUSIBLE] - ACCIDENTS_PER_ANSWER * tallies[..., OCCASIONS.stop - 1]
+
+
 def summary(tally: Tally) -> dict[str, float]:
     sure = TYPICAL_DOUBT < SURE_BELOW
     counts = {
@@ -70,6 +78,7 @@ def summary(tally: Tally) -> dict[str, float]:
         "doubtful_words_changed": tally[CHANGED][~sure].sum(),
         "non_words": tally[NON_WORD],
         "rushed_answers": tally[RUSHED],
+        "implausible_answers": tally[IMPLAUSIBLE],
         "changes_confirmed": tally[CONFIRMED].sum(),
         "changes_contradicted": tally[CONTRADICTED].sum(),
     }

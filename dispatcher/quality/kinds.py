@@ -31,6 +31,8 @@ class Kind(IntEnum):
     UNLIKE = 6
     PLACEHOLDER = 7
     """Such as [inaudible]. It says nothing against the draft."""
+    REWRITE = 8
+    """All of the new words for a gross error."""
 
 
 HABITS = 5

@@ -53,6 +53,9 @@ UNLIKE_IN_FIXES, UNLIKE_IN_SPOILS = 0.3, np.where(WILD, 0.8, 0.25)
 CONFIRMS_RIGHT, CONFIRMS_WRONG = 0.75, 0.07
 REVIEWED_DOUBT = np.array([0.03, 0.25])
 RUSHED_LOG_ODDS, MOST_RUSHED = 0.6, 4
+IMPLAUSIBLE_RATE = np.where(SPOIL >= 0.4, 0.3, 0.003)
+# A long record would outweigh any number of implausible answers. So the second ends trust, and the third the work.
+IMPLAUSIBLE_IF_TRUSTED, IMPLAUSIBLE_IF_KEPT = 1, 2
 
 WORTH = FIX * (1 - SPOIL) / (1 + 8 * SPOIL)
 """Errors removed, net, per error met, once the worker's less likely changes have been held back."""
@@ -70,6 +73,8 @@ class Record:
     """For each habit in `kinds`, how often they make such a change without cause."""
     hidden: float = 0.0
     """The share of words that are wrong in this project's drafts, however right they look."""
+    pastes: bool = False
+    """They keep sending answers that their clips cannot have held."""
 
     @cached_property
     def fix(self) -> float:
@@ -114,7 +119,7 @@ class Record:
         return self._quantiles(SPOIL, 0.05, 0.95)
 
     def clearly_worth_less_than(self, worth: float) -> bool:
-        return bool(self.chances[worth > WORTH].sum() >= CLEARLY)
+        return self.pastes or bool(self.chances[worth > WORTH].sum() >= CLEARLY)
 
     def _quantiles(self, rates: Floats, *shares: float) -> list[float]:
         order = np.argsort(rates)
@@ -137,12 +142,14 @@ def records(tallies: Floats, settings: Floats | None) -> list[Record]:
     joint = softmax(_log_joint(tallies, likely), axis=2) * (settings[likely] / settings[likely].sum())[:, None]
     # Trusted: they spoil next to nothing, or far less than they fix even among the words that look right.
     harmless = (FIX >= 0.7) & (np.maximum(HARMLESS_SPOIL, HIDDEN[likely, None] / 3) >= SPOIL)
-    trusted = (joint * harmless).sum(axis=(1, 2)) >= TRUSTED_WHEN
+    implausible = evidence.implausible_excess(tallies)
+    trusted = ((joint * harmless).sum(axis=(1, 2)) >= TRUSTED_WHEN) & (implausible <= IMPLAUSIBLE_IF_TRUSTED)
     hidden = float(settings @ HIDDEN)
     # In a draft that is worse than it looks, there is more to explain every kind of change.
     explained = tallies[:, evidence.EXPLAINED] + hidden * kinds.DELETED_SHARE * tallies[:, evidence.OCCASIONS]
     excess = kinds.excess_rates(tallies[:, evidence.MADE], tallies[:, evidence.OCCASIONS], explained)
-    return list(map(Record, joint.sum(axis=1), trusted.tolist(), excess, repeat(hidden)))
+    pastes = (implausible > IMPLAUSIBLE_IF_KEPT).tolist()
+    return list(map(Record, joint.sum(axis=1), trusted.tolist(), excess, repeat(hidden), pastes))
 
 
 def _log_joint(tallies: Floats, settings: NDArray[np.intp] | slice = slice(None)) -> Floats:
@@ -189,6 +196,7 @@ def _log_likelihood(doubt_factor: float, hidden_error_rate: float) -> Floats:
     unlike = (fixes * (UNLIKE_IN_FIXES + hidden_error_rate / 2) + spoils * UNLIKE_IN_SPOILS) / (fixes + spoils)
     table[evidence.ALIKE], table[evidence.UNLIKE] = np.log(1 - unlike), np.log(unlike)
     table[evidence.RUSHED] = RUSHED_LOG_ODDS * (WORTH < 0.3)
+    table[evidence.IMPLAUSIBLE] = np.log(IMPLAUSIBLE_RATE)
 
     fixes, spoils = fixes_and_spoils(REVIEWED_DOUBT)
     confirmed = (fixes * CONFIRMS_RIGHT + spoils * CONFIRMS_WRONG) / (fixes + spoils)

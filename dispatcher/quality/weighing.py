@@ -41,6 +41,12 @@ def plausibility(old_zipf: list[float], new_zipf: list[float]) -> float:
     return score
 
 
+def plausibility_of_rewrite(new_zipf: list[float]) -> float:
+    """The old words say nothing, and nor does the length. Any passage has a few rare names."""
+    non_words = sum(zipf < NON_WORD_BELOW_ZIPF for zipf in new_zipf)
+    return -1.5 * min(max(non_words - 0.2 * len(new_zipf), 0), 4)
+
+
 def fluent(fluency: float | None) -> float:
     """What the language model adds, from the log of how much likelier a change makes the text."""
     return 0.0 if fluency is None else FLUENCY_WEIGHT * math.asinh(fluency / 3)

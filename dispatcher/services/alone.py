@@ -19,11 +19,13 @@ from dispatcher.services import (
     materials,
     projects,
     recordings,
+    running,
     saving,
+    screening,
     time_box,
 )
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Project, Recording
+from dispatcher.store.tables import Project, Recording, RecordingState
 from dispatcher.transcripts.transcript import Transcript
 
 NOTES = "notes.json"
@@ -73,6 +75,7 @@ def begin(
     tools: Tools | None = None,
     material_paths: Sequence[Path] = (),
     report: awaiting.Report = lambda *_: None,
+    offset_seconds: float | None = None,
 ) -> Sitting:
     """Resume the work on these very files, or start it. The budget includes time that is already spent.
 
@@ -92,9 +95,9 @@ def begin(
         sitting = _start(folder, audio, draft, transcript, budget_seconds, tools)
     sitting.context.tools = tools
     try:
-        _prepare(sitting, material_paths, report)
+        _prepare(sitting, material_paths, report, offset_seconds)
     except Invalid:
-        holds_no_work = not sitting.resumed or sitting.recording.failure
+        holds_no_work = not sitting.resumed or (sitting.recording.failure and not sitting.project.answers)
         sitting.context.database.close()
         if holds_no_work:
             shutil.rmtree(folder, ignore_errors=True)
@@ -111,6 +114,12 @@ def save(sitting: Sitting) -> list[Path]:
     files = exports.of_project(sitting.context, sitting.project.id, saving.FORMATS)
     contents = [content().encode() for _, content in files]
     return saving.save_beside(sitting.audio, sitting.draft, contents, sitting.folder / WRITTEN)
+
+
+def as_left(sitting: Sitting) -> Recording:
+    """With warnings that take in all of the work."""
+    running.run_pending(sitting.context, sitting.project.id)
+    return sitting.recording
 
 
 def _start(
@@ -141,7 +150,9 @@ def _start(
     return Sitting(context, folder, audio, draft, notes, resumed=False, files_changed=files_changed)
 
 
-def _prepare(sitting: Sitting, material_paths: Sequence[Path], report: awaiting.Report) -> None:
+def _prepare(
+    sitting: Sitting, material_paths: Sequence[Path], report: awaiting.Report, offset_seconds: float | None
+) -> None:
     """If this is cut short, the next run carries on from there."""
     context, project_id = sitting.context, sitting.project.id
     if sitting.recording.listening_failure and not context.tools.no_recogniser:
@@ -152,6 +163,11 @@ def _prepare(sitting: Sitting, material_paths: Sequence[Path], report: awaiting.
             if earlier.id not in given:
                 materials.delete(context, earlier)
     awaiting.run_slow_jobs(context, project_id, report)
+    if offset_seconds is not None and sitting.recording.state != RecordingState.FAILED:
+        screening.set_offset(context, sitting.recording, offset_seconds)
+        awaiting.run_slow_jobs(context, project_id, report)
+    if sitting.recording.state == RecordingState.MISMATCHED:
+        raise Invalid(f"{sitting.recording.failure}. To use it anyway, give --offset 0, or the right offset", "audio")
     if failure := sitting.recording.failure:
         raise Invalid(failure, "audio")
 

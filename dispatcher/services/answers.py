@@ -1,12 +1,15 @@
 """Taking a worker's answer: it is stored, aligned to the draft and paid in one transaction."""
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
+from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict
-from dispatcher.services import claims, drafts, extra_time, jobs, milestones, pay, reading_answers, time_box
+from dispatcher.planning.pieces import Purpose
+from dispatcher.quality import plausibility
+from dispatcher.services import claims, extra_time, jobs, milestones, pay, reading_answers, time_box
 from dispatcher.services.context import Context
 from dispatcher.services.shown import own_segment
-from dispatcher.store.tables import Answer, Batch, BatchState, JobKind, Worker
+from dispatcher.store.tables import Answer, Batch, BatchState, JobKind, Recording, Segment, Worker
 
 MAX_REVISIONS = 100
 _SO_FAR = (
@@ -31,12 +34,12 @@ def submit(
     """An empty text means that nothing was said. An `unclear` answer leaves the draft alone."""
     with context.read() as session:
         segment, batch, recording = own_segment(session, worker, segment_id)
-        draft = drafts.load(session, recording.id)
-    reading = (
-        reading_answers.given_up(segment)
-        if unclear
-        else reading_answers.read(recording, draft, segment, text, before, after, seconds)
-    )
+        if unclear:
+            reading = reading_answers.given_up(segment)
+        else:
+            reading = reading_answers.read(session, recording, segment, text, before, after, seconds)
+            if _is_a_copy(session, worker, segment, text):
+                reading = reading.as_implausible()
     sent = {
         "text": text,
         "before": before,
@@ -67,7 +70,7 @@ def submit(
             project.answers += 1
         answer = Answer(segment_id=segment.id, worker_id=worker.id, created_at=now, **sent)
         answer.slot_errors, answer.evidence, worker.evidence = (reading.slot_errors, reading.tally, tally.tolist())
-        answer.verdicts = reading.verdicts
+        answer.verdicts, answer.implausible = reading.verdicts, reading.is_implausible
         batch.reported_ms += answer.reported_ms
         worker.seen_at = now
         pay.settle(session, project, worker, batch, now)
@@ -77,8 +80,8 @@ def submit(
             batch.expires_at = time_box.expiry_after_answer(batch, now)
         else:
             # The expiry freed these slots; now they have been bought after all.
-            offset = recording.first_slot
-            claims.take(session, project, [(offset + segment.first_slot, offset + segment.end_slot)])
+            span = select(*claims.SEGMENT_SPAN).join_from(Segment, Recording).where(Segment.id == segment.id)
+            claims.take(session, project, [(first, end) for first, end in session.execute(span)])
             jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
             milestones.review(session, project, now)
         session.add(answer)
@@ -87,3 +90,11 @@ def submit(
             change.answer_id, change.created_at = answer.id, now
         session.add_all(reading.changes)
     return batch
+
+
+def _is_a_copy(session: Session, worker: Worker, segment: Segment, text: str) -> bool:
+    """Where the draft is grossly wrong there is nothing to compare with, and a refrain does recur."""
+    if segment.reason == Purpose.GROSS_ERROR.label or not plausibility.may_be_a_copy(segment.text, text):
+        return False
+    same = select(func.count()).where(Answer.worker_id == worker.id, Answer.text == text, ~Answer.replaced)
+    return session.execute(same.where(Answer.segment_id != segment.id)).scalar_one() >= plausibility.COPIES_ALLOWED

@@ -1,6 +1,6 @@
 """Weighing up a whole project: its crowd, and what is still worth hearing where somebody has already listened."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
@@ -9,14 +9,27 @@ from numpy.typing import NDArray
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from dispatcher.planning.pieces import Purpose
 from dispatcher.quality import evidence, trust, weighing
+from dispatcher.quality.kinds import Kind
 from dispatcher.quality.trust import Record
 from dispatcher.quality.weighing import Skill
-from dispatcher.services import believing, claims, records
+from dispatcher.services import believing, checked, claims, disagreement, opinions, records, screening
 from dispatcher.services.believing import Hearing, Weighed
-from dispatcher.services.opinions import AnyRow, overlap
-from dispatcher.store.tables import MACHINES, BatchState, Project, Recording, Segment, Source, Worker
+from dispatcher.services.opinions import AnyRow
+from dispatcher.store.tables import (
+    MACHINES,
+    BatchState,
+    Project,
+    Recording,
+    RecordingState,
+    Segment,
+    Source,
+    Standing,
+    Worker,
+)
 from dispatcher.transcripts import normalising
+from dispatcher.transcripts.changes import overlap
 
 MOST_OPINIONS = 3
 REQUESTER_WEIGHT = 2.0
@@ -39,6 +52,9 @@ class Assessment:
     reopen: Mapping[str, claims.Span]
     """By segment's id."""
     free_errors_removed: float
+    covered: Mapping[str, checked.Checked]
+    blamed: Collection[str]
+    """The recordings that people disagree with wholesale."""
 
     @property
     def typical_skill(self) -> Skill:
@@ -57,22 +73,29 @@ def assess(session: Session, project: Project, recordings: Sequence[Recording], 
     reviews: dict[str, list[float]] = {}
     if project.quality_checks:
         earlier = records.in_force(project, workers)
-        for key, tally in _reviews(believing.weigh(project, hearing, earlier), earlier).items():
+        tallies = _reviews(believing.weigh(project, hearing, earlier), earlier)
+        misheard = any(answer.misheard for answers in hearing.void.values() for answer in answers)
+        for key, counts in disagreement.misheard_evidence(session, project) if misheard else ():
+            tallies[key] = tallies.get(key, evidence.empty()) - counts
+        for key in hearing.workers:
+            tally = tallies[key].round(3)
             if tally.tolist() != (hearing.workers[key].reviews or evidence.empty().tolist()):
                 reviews[key] = hearing.workers[key].reviews = tally.tolist()
         project.trust_settings = trust.settings_given(records.tallies_of(workers), draft_doubt).tolist()
     by_worker = records.in_force(project, workers)
     weighed = believing.weigh(project, hearing, by_worker)
-    reopen = {}
-    for recording in recordings if project.quality_checks else ():
-        for answer in _worth_another_ear(hearing, recording, weighed.get(recording.id, ())):
-            reopen[answer.segment_id] = (
-                recording.first_slot + answer.first_slot,
-                recording.first_slot + answer.end_slot,
-            )
+    covered = {r.id: checked.of(r, hearing, by_worker, weighed.get(r.id, ())) for r in recordings}
+    reopen = {
+        answer.segment_id: (answer.first_claimed, answer.end_claimed)
+        for r in recordings
+        for answer in _worth_another_ear(project, hearing, r, weighed.get(r.id, ()), covered[r.id])
+    }
+    blamed = disagreement.blamed(hearing.answers) if project.quality_checks else ()
     judged = [by_worker[worker.id] for worker in workers if records.can_be_judged(worker)]
     free = sum(_machine_gain(item) for items in weighed.values() for item in items)
-    return Assessment(hearing, by_worker, weighed, reviews, project.trust_settings, judged, reopen, free)
+    return Assessment(
+        hearing, by_worker, weighed, reviews, project.trust_settings, judged, reopen, free, covered, blamed
+    )
 
 
 def store(session: Session, project: Project, assessment: Assessment, now: float) -> None:
@@ -85,13 +108,23 @@ def store(session: Session, project: Project, assessment: Assessment, now: float
     )
     bar = records.dismissal_bar(project)
     suspects = {key for key, record in assessment.by_worker.items() if record.clearly_worth_less_than(bar)}
+    wronged = {
+        answer.worker_id for answers in assessment.hearing.void.values() for answer in answers if answer.misheard
+    }
     for worker in session.scalars(select(Worker).where(Worker.id.in_(suspects | set(assessment.reviews)))).all():
         worker.reviews = assessment.reviews.get(worker.id, worker.reviews)
+        if worker.standing == Standing.DISMISSED and worker.id in wronged - suspects:
+            worker.standing = Standing.CHECKED
         records.dismiss_if_unhelpful(session, project, worker, assessment.by_worker[worker.id], now)
     if assessment.reopen:
         still_closed = update(Segment).where(Segment.id.in_(assessment.reopen), ~Segment.reopened)
         reopened = session.scalars(still_closed.values(reopened=True).returning(Segment.id)).all()
         claims.release(session, project, [assessment.reopen[key] for key in reopened])
+    open_to_blame = select(Recording).where(Recording.state == RecordingState.READY, ~Recording.offset_given)
+    for recording in (
+        session.scalars(open_to_blame.where(Recording.id.in_(assessment.blamed))).all() if assessment.blamed else ()
+    ):
+        screening.set_state(session, project, recording, disagreement.CAUSE, now)
 
 
 def after_listening(
@@ -106,6 +139,8 @@ def after_listening(
     # The applied changes come last, and so have the last word on their slots.
     for item in sorted(assessment.weighed.get(recording.id, ()), key=lambda item: item.status == believing.APPLIED):
         change = item.change
+        if change.start is not None or change.implausible:
+            continue
         if change.source in MACHINES and not change.approved:
             if change.errors:
                 _after_machine(item, left, removable)
@@ -153,7 +188,13 @@ def _reviews(weighed: Mapping[str, Sequence[Weighed]], by_worker: Mapping[str, R
         edits = [edit for edit in edits if not edit.name_id]
         for item in items:
             change = item.change
-            if change.worker_id and change.errors:
+            # Two people seldom type a whole passage alike.
+            if (
+                change.worker_id
+                and change.errors
+                and change.kind != Kind.REWRITE
+                and not (change.misheard or change.implausible)
+            ):
                 verdicts = [(bool(agrees), weights[key]) for key, agrees, _ in item.opinions]
                 if (ruling := _ruling(change, edits)) is not None:
                     verdicts.append((ruling, REQUESTER_WEIGHT))
@@ -173,27 +214,41 @@ def _ruling(change: AnyRow, edits: Sequence[AnyRow]) -> bool | None:
     return f" {typed} " in f" {kept} "
 
 
-def _worth_another_ear(hearing: Hearing, recording: Recording, weighed: Sequence[Weighed]) -> list[AnyRow]:
-    """The answers of workers who have been stopped, and those over a change that could go either way."""
-    answers = [*hearing.answers.get(recording.id, ()), *hearing.unclear.get(recording.id, ())]
-    undecided = np.zeros(2 * recording.words + 1 if answers else 0, bool)
-    for item in weighed:
-        change = item.change
-        is_open = weighing.OPEN_FROM < item.log_odds < weighing.OPEN_TO and item.status in (
-            believing.APPLIED,
-            believing.HELD,
-        )
+def _worth_another_ear(
+    project: Project, hearing: Hearing, recording: Recording, weighed: Sequence[Weighed], covered: checked.Checked
+) -> Iterator[AnyRow]:
+    """Answers that say nothing, those of workers who have been stopped, and those that leave a question open."""
+    void, answers = hearing.void.get(recording.id, ()), hearing.answers.get(recording.id, ())
+    listeners = opinions.Nearby([answer for answer in (*answers, *void) if not (answer.misheard or answer.implausible)])
+    undecided = opinions.Nearby(
+        [
+            item.change
+            for item in weighed
+            if item.is_open and item.change.worker_id and len(item.opinions) < MOST_OPINIONS - 1
+            if records.can_be_judged(hearing.workers[item.change.worker_id])
+        ]
+    )
+
+    def is_first_try(answer: AnyRow) -> bool:
+        """No other worker, who is still here to be believed, has had most of its slots before."""
+        others = (o for o in listeners.over(answer) if o.id < answer.id and not hearing.workers[o.worker_id].stopped)
+        shared = sum(min(o.end_slot, answer.end_slot) - max(o.first_slot, answer.first_slot) for o in others)
+        return bool(2 * shared < answer.end_slot - answer.first_slot)
+
+    for answer in (*answers, *void):
+        if answer.reopened or answer.state == BatchState.OPEN:
+            continue
         if (
-            is_open
-            and change.worker_id
-            and len(item.opinions) < MOST_OPINIONS - 1
-            and records.can_be_judged(hearing.workers[change.worker_id])
+            answer.misheard
+            or answer.implausible
+            or (answer.unclear and is_first_try(answer))
+            or (
+                project.quality_checks
+                and (
+                    hearing.workers[answer.worker_id].stopped
+                    or any(undecided.over(answer))
+                    or (answer.reason == Purpose.GROSS_ERROR.label and not covered.has(answer) and is_first_try(answer))
+                )
+            )
         ):
-            undecided[change.first_slot : change.end_slot] = True
-    return [
-        answer
-        for answer in answers
-        if not answer.reopened
-        and answer.state != BatchState.OPEN
-        and (hearing.workers[answer.worker_id].stopped or undecided[answer.first_slot : answer.end_slot].any())
-    ]
+            yield answer

@@ -15,12 +15,22 @@ from dispatcher.services.access import existing
 from dispatcher.services.context import Context, JobRef
 from dispatcher.services.shown import ShownSegment, shown_segments
 from dispatcher.services.time_box import TimeBox
-from dispatcher.store.tables import Batch, BatchState, JobKind, Project, ProjectState, Stint, StintState, Worker
+from dispatcher.store.tables import (
+    Batch,
+    BatchState,
+    JobKind,
+    Outcome,
+    Project,
+    ProjectState,
+    Stint,
+    StintState,
+    Worker,
+)
 
 RETRY_AFTER_JOB_SECONDS = 1.0
 RETRY_AFTER_OTHERS_SECONDS, LONGEST_RETRY_SECONDS = 5.0, 0.8 * extra_time.LONGEST_LOOK_SECONDS
 REASONS = (
-    *("finished", "budget_spent", "target_reached", "stopped", "paused", "closed"),
+    *("finished", "budget_spent", "target_reached", "incomplete", "stopped", "paused", "closed"),
     *("stint_over", "stint_abandoned", "kept_waiting"),
 )
 
@@ -57,7 +67,7 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
         # The segments are chosen before the project is locked, and again only if another server got one first.
         with context.read() as session:
             seen, worker = existing(session, Project, worker.project_id), existing(session, Worker, worker.id)
-            box = _time_box(seen, worker, pay.latest_stint(session, worker))
+            box = _time_box(session, seen, worker, pay.latest_stint(session, worker))
             offer = offers.choose(session, seen, worker, box, context.random) if isinstance(box, TimeBox) else None
         with context.locked(worker.project_id) as (session, project):
             worker = existing(session, Worker, worker.id)
@@ -116,7 +126,7 @@ def _expire(context: Context, seen: Batch) -> None:
             leases.close(session, project, existing(session, Worker, batch.worker_id), batch, BatchState.EXPIRED, now)
 
 
-def _time_box(project: Project, worker: Worker, stint: Stint | None) -> TimeBox | Wait | Done:
+def _time_box(session: Session, project: Project, worker: Worker, stint: Stint | None) -> TimeBox | Wait | Done:
     if stint and stint.state == StintState.ABANDONED:
         return Done("stint_abandoned")
     if stint and (stint.state == StintState.FINISHED or stints.is_worked(worker, stint)):
@@ -126,7 +136,7 @@ def _time_box(project: Project, worker: Worker, stint: Stint | None) -> TimeBox 
     if worker.stopped:
         return Done("stopped")
     if sampling.target_is_reached(project):
-        return Done("target_reached")
+        return _ended(session, project, Outcome.TARGET_REACHED)
     if stint:
         box = time_box.stint_box(project, stint.held_ms, stints.left_ms(worker, stint))
         may_come_back = not stint.worked_ms and project.reserved_ms > stint.held_ms
@@ -143,7 +153,7 @@ def _answer_request(
     now, stint = context.clock(), pay.latest_stint(session, worker)
     extra_time.note_request(worker, stint, now)
     worker.waiting = False
-    box = _time_box(project, worker, stint)
+    box = _time_box(session, project, worker, stint)
     outcome = _new_batch(context, session, project, worker, box, offer) if isinstance(box, TimeBox) else box
     if stint and stint.state == StintState.OPEN:
         stints.keep_open(stint, now)
@@ -166,7 +176,8 @@ def _new_batch(
     # Asked before the plans are read, since a job may store its plan and end without the project's lock.
     awaited = not (offer and offer.segments) and _awaits_job(session, project, worker)
     # An empty offer is always made again: a plan may have been finished since.
-    if not (offer and offer.segments and offer.box.fits_in(box) and claims.are_free(session, project, offer.spans)):
+    is_current = offer and offer.segments and offer.generation == project.generation
+    if not (offer and is_current and offer.box.fits_in(box) and claims.are_free(session, project, offer.spans)):
         offer = offers.choose(session, project, worker, box, context.random)
     if offer.own_plan_used_up:
         jobs.ensure(session, project, JobKind.PLAN_WORKER, worker.id, now)
@@ -174,7 +185,7 @@ def _new_batch(
         jobs.ensure(session, project, JobKind.PLAN_PROJECT, project.id, now)
     if not offer.segments:
         awaited = awaited or offer.own_plan_used_up or offer.deep_plan_used_up or _awaits_job(session, project, worker)
-        return Wait(RETRY_AFTER_JOB_SECONDS) if awaited else _nothing_to_offer(project, worker, offer)
+        return Wait(RETRY_AFTER_JOB_SECONDS) if awaited else _nothing_to_offer(session, project, worker, offer)
     return leases.begin(session, project, worker, offer, now)
 
 
@@ -182,10 +193,15 @@ def _awaits_job(session: Session, project: Project, worker: Worker) -> bool:
     return any(job.kind != JobKind.PLAN_WORKER or job.key == worker.id for job in jobs.pending(session, project.id))
 
 
-def _nothing_to_offer(project: Project, worker: Worker, offer: offers.Offer) -> Wait | Done:
+def _nothing_to_offer(session: Session, project: Project, worker: Worker, offer: offers.Offer) -> Wait | Done:
     if project.leased_ms:
         return _wait_for_others(worker)
-    return Done("budget_spent" if offer.too_long else "finished")
+    return Done("budget_spent") if offer.too_long else _ended(session, project, Outcome.FINISHED)
+
+
+def _ended(session: Session, project: Project, outcome: Outcome) -> Wait | Done:
+    ending = milestones.ending(session, project, outcome)
+    return Done(ending.value) if ending else Wait(RETRY_AFTER_JOB_SECONDS)
 
 
 def _wait_for_others(worker: Worker) -> Wait:

@@ -7,14 +7,14 @@ from functools import cache
 from typing import Any
 
 from scipy.special import expit
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, Select, case, select
 from sqlalchemy.orm import Session
 
 from dispatcher.quality import kinds, weighing
 from dispatcher.quality.kinds import Kind
 from dispatcher.quality.trust import Record
 from dispatcher.quality.weighing import Skill
-from dispatcher.services import opinions, records
+from dispatcher.services import claims, opinions, records
 from dispatcher.services.names import refusals
 from dispatcher.services.opinions import AnyRow, Opinion, Way
 from dispatcher.store.tables import (
@@ -36,6 +36,12 @@ CERTAIN = 30.0
 # The changes of somebody who fixes less than this, or whom the requester has stopped, need another's agreement.
 LEAST_FIX, DISOWNED_LOG_ODDS = 0.3, -1.0
 WITHDRAWN_LOG_ODDS = -1.0
+_MISHEARD = (Segment.id.is_not(None) & claims.MISHEARD).label("misheard")
+_PART = [
+    case((Segment.part_slot.is_not(None), edge - Segment.offset_seconds)).label(edge.key)
+    for edge in (Segment.start, Segment.end)
+]
+"""Which part of its gap an answer is about, as a change gives it."""
 
 
 @dataclass(eq=False)
@@ -47,6 +53,11 @@ class Weighed:
     opinions: Sequence[Opinion] = ()
 
     @property
+    def is_open(self) -> bool:
+        """It could go either way."""
+        return weighing.OPEN_FROM < self.log_odds < weighing.OPEN_TO and self.status in (APPLIED, HELD)
+
+    @property
     def chance(self) -> float:
         return float(expit(self.log_odds))
 
@@ -56,7 +67,9 @@ class Hearing:
     """Everything that has been said about some of a project's recordings, each by the recording's id."""
 
     answers: Mapping[str, Sequence[AnyRow]]
-    unclear: Mapping[str, Sequence[AnyRow]]
+    """Those that say what their slots hold."""
+    void: Mapping[str, Sequence[AnyRow]]
+    """Those that do not: they are `unclear`, `implausible` or `misheard`."""
     changes: Mapping[str, Sequence[AnyRow]]
     workers: Mapping[str, Worker]
 
@@ -64,26 +77,29 @@ class Hearing:
 def hear(session: Session, which: ColumnElement[bool], *, only_to_weigh: bool = False) -> Hearing:
     """`which` is a condition on recordings. `only_to_weigh` leaves out what the models learn from an answer."""
     answers: dict[str, list[AnyRow]] = defaultdict(list)
-    unclear: dict[str, list[AnyRow]] = defaultdict(list)
+    void: dict[str, list[AnyRow]] = defaultdict(list)
     proposed: dict[str, list[AnyRow]] = defaultdict(list)
     said = (
         select(Segment.recording_id, Segment.first_slot, Segment.end_slot, Answer.id, Answer.worker_id)
-        .add_columns(Answer.unclear, Answer.verdicts, Answer.created_at)
+        .add_columns(Answer.unclear, Answer.implausible, _MISHEARD, Answer.verdicts, Answer.created_at)
+        .add_columns(Segment.reason, *_PART)
         .join_from(Segment, Answer)
         .join(Recording, Segment.recording_id == Recording.id)
         .where(which, ~Answer.replaced)
     )
     if not only_to_weigh:
         said = said.join(Batch, Segment.batch_id == Batch.id).add_columns(
-            Segment.reason, Segment.reopened, Segment.doubt, Answer.segment_id, Answer.slot_errors, Batch.state
+            *(Segment.reopened, Segment.doubt, Segment.prior_doubt, *claims.SEGMENT_SPAN),
+            *(Answer.segment_id, Answer.slot_errors, Batch.state),
         )
     for row in _rows(session, said):
-        (unclear if row.unclear else answers)[row.recording_id].append(row)
+        (void if row.unclear or row.implausible or row.misheard else answers)[row.recording_id].append(row)
     for change in _rows(
         session,
-        select(*Change.__table__.columns, Answer.worker_id)
+        select(*Change.__table__.columns, Answer.worker_id, Answer.implausible, _MISHEARD)
         .join(Recording, Change.recording_id == Recording.id)
         .outerjoin(Answer, Change.answer_id == Answer.id)
+        .outerjoin(Segment, Answer.segment_id == Segment.id)
         .where(which, Answer.replaced.is_not(True))
         .order_by(Change.id),
     ):
@@ -91,7 +107,7 @@ def hear(session: Session, which: ColumnElement[bool], *, only_to_weigh: bool = 
     # Asked last, so that it has everybody who is named above.
     heard_by = select(Answer.worker_id).join(Segment).join(Recording).where(which)
     workers = {worker.id: worker for worker in session.scalars(select(Worker).where(Worker.id.in_(heard_by)))}
-    return Hearing(answers, unclear, proposed, workers)
+    return Hearing(answers, void, proposed, workers)
 
 
 def _rows(session: Session, query: Select[Any]) -> Iterator[AnyRow]:
@@ -113,7 +129,7 @@ def weigh(
     disowned = {
         key
         for key, record in by_worker.items()
-        if hearing.workers[key].standing == Standing.STOPPED or record.fix < LEAST_FIX
+        if hearing.workers[key].standing == Standing.STOPPED or record.fix < LEAST_FIX or record.pastes
     }
     found: dict[str, list[Weighed]] = {}
     for recording_id, proposed in hearing.changes.items():
@@ -130,11 +146,18 @@ def weigh(
                 item.log_odds = _machine_log_odds(item, by_worker, disowned, project.quality_checks)
                 if change.id in outdone:
                     item.log_odds = min(item.log_odds, WITHDRAWN_LOG_ODDS)
+            elif (change.implausible or change.misheard) and not change.approved:
+                item.log_odds = -CERTAIN
             elif project.quality_checks:
                 item.log_odds = _log_odds(item, by_worker, disowned)
             weighed.append(item)
         _settle(weighed)
     return found
+
+
+def applied_changes(weighed: Sequence[Weighed]) -> list[changes.Change]:
+    """In order, one for each place."""
+    return changes.one_for_each_place([changes.Change.of(item.change) for item in weighed if item.status == APPLIED])
 
 
 def _behind_an_undone(proposed: Sequence[AnyRow]) -> set[int]:
@@ -213,14 +236,17 @@ def _settle(weighed: Sequence[Weighed]) -> None:
         )
 
     believed = sorted((w for w in weighed if not w.change.undone and w.log_odds > weighing.MARGIN), key=rank)
-    covered: set[int] = set()
+    applied: dict[int, list[AnyRow]] = defaultdict(list)
     for item in believed:
         item.status = OVERRULED
-    for index in changes.winners([changes.Change(w.change.first_slot, w.change.end_slot, "") for w in believed]):
+    for index in changes.winners([item.change for item in believed]):
         believed[index].status = APPLIED
-        covered.update(range(believed[index].change.first_slot, believed[index].change.end_slot))
+        for slot in range(believed[index].change.first_slot, believed[index].change.end_slot):
+            applied[slot].append(believed[index].change)
     for item in weighed:
-        if item.change.undone:
+        change = item.change
+        rivals = (other for slot in range(change.first_slot, change.end_slot) for other in applied.get(slot, ()))
+        if change.undone:
             item.status = UNDONE
-        elif item.status == HELD and not covered.isdisjoint(range(item.change.first_slot, item.change.end_slot)):
+        elif item.status == HELD and (change.misheard or any(changes.overlap(change, other) for other in rivals)):
             item.status = OVERRULED

@@ -10,14 +10,27 @@ from dataclasses import dataclass, field
 import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from dispatcher.store.tables import Answer, Claim, Project, Recording, Segment
+from dispatcher.store.tables import Answer, Claim, Project, Recording, RecordingState, Segment
 
 CACHED_PROJECTS = 64
 
 Span = tuple[int, int]
+
+SEGMENT_SPAN = (
+    func.coalesce(Segment.part_slot, Recording.first_slot + Segment.first_slot).label("first_claimed"),
+    func.coalesce(Segment.part_slot + 1, Recording.first_slot + Segment.end_slot).label("end_claimed"),
+)
+"""In the project's numbering."""
+SAME_OFFSET_SECONDS = 1.0
+MISHEARD = (
+    (Recording.state != RecordingState.READY)
+    | (Segment.audio_version != Recording.audio_version)
+    | (func.abs(Segment.offset_seconds - Recording.offset_seconds) > SAME_OFFSET_SECONDS)
+)
+"""Of a segment: its clip was not the audio of its words, as far as is known now."""
 
 
 @dataclass
@@ -69,12 +82,12 @@ def closed_to(session: Session, project: Project, worker_id: str) -> NDArray[np.
     """What is taken, and what is open for a second opinion that this worker cannot give."""
     closed = taken(session, project)
     own = (
-        select(Recording.first_slot + Segment.first_slot, Recording.first_slot + Segment.end_slot)
+        select(*SEGMENT_SPAN)
         .join_from(Answer, Segment)
         .join(Recording)
-        .where(Answer.worker_id == worker_id, Segment.reopened)
+        .where(Answer.worker_id == worker_id, Segment.reopened, ~MISHEARD)
     )
-    for first, end in session.execute(own) if project.quality_checks else ():
+    for first, end in session.execute(own):
         closed[first:end] = True
     return closed
 

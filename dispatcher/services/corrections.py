@@ -29,6 +29,7 @@ class Proposal:
     end_slot: int
     start: float
     end: float
+    """In the audio."""
     draft_text: str
     text: str
     source: str
@@ -41,6 +42,7 @@ class Proposal:
     chance: float | None
     """That it is right and the draft wrong. None for the requester's, and for case, punctuation and style."""
     created_at: float
+    change: changes.Change
 
     @property
     def is_suggestion(self) -> bool:
@@ -57,8 +59,9 @@ class Proposal:
 
 
 def draft_of(context: Context, recording: Recording) -> Transcript:
+    """On its own clock, as every transcript is."""
     with context.read() as session:
-        return drafts.load(session, recording.id)
+        return drafts.on_own_clock(session, recording.id)
 
 
 def transcript(context: Context, recording: Recording) -> Transcript:
@@ -70,14 +73,14 @@ def corrected(draft: Transcript, proposed: Sequence[Proposal]) -> Transcript:
     for proposal in proposed:
         if proposal.status != believing.APPLIED:
             continue
-        if proposal.source == Source.REQUESTER:
+        if proposal.source == Source.REQUESTER and proposal.first_word < proposal.end_word:
             # The edit overrules everything in its range, but words that it leaves alone keep their times.
             words = proposal.first_word, proposal.end_word
             standing += changes.changes_from_answer(
                 draft, proposal.first_slot, proposal.end_slot, proposal.text, context=words
             )
         else:
-            standing.append(changes.Change(proposal.first_slot, proposal.end_slot, proposal.text))
+            standing.append(proposal.change)
     return changes.apply_changes(draft, standing)
 
 
@@ -100,6 +103,7 @@ def described(
     recording: Recording, draft: Transcript, names: Mapping[str, str], weighed: Sequence[believing.Weighed]
 ) -> list[Proposal]:
     slot_start, slot_end = slot_edges(draft.start, draft.end, recording.seconds)
+    offset = recording.offset_seconds
     return [
         Proposal(
             id=change.id,
@@ -107,8 +111,8 @@ def described(
             recording=recording.name,
             first_slot=change.first_slot,
             end_slot=change.end_slot,
-            start=float(slot_start[change.first_slot]),
-            end=float(slot_end[change.end_slot - 1]),
+            start=float(slot_start[change.first_slot]) if change.start is None else change.start + offset,
+            end=float(slot_end[change.end_slot - 1]) if change.end is None else change.end + offset,
             draft_text=draft.text(change.first_slot // 2, change.end_slot // 2),
             text=change.text,
             source=change.source,
@@ -117,6 +121,7 @@ def described(
             status=item.status,
             chance=item.chance if change.errors or change.source in MACHINES else None,
             created_at=change.created_at,
+            change=changes.Change.of(change),
         )
         for item in weighed
         for change in [item.change]
@@ -138,6 +143,11 @@ def edit(context: Context, recording: Recording, first_word: int, end_word: int,
         undone=False,
         created_at=context.clock(),
     )
+    if first_word == end_word:
+        # It takes the place of the parts of that gap that have words, and leaves the rest to be heard.
+        there = [p.change for p in proposals(context, recording) if p.status == believing.APPLIED]
+        for filled in changes.one_for_each_place([c for c in there if c.first_slot == change.first_slot]):
+            change.start, change.end = filled.start, filled.end
     with context.locked(recording.project_id) as (session, project):
         existing(session, Recording, recording.id)
         session.add(change)
@@ -172,7 +182,8 @@ def _twins(session: Session, change: Change) -> list[Change]:
         recording_id=change.recording_id, first_slot=change.first_slot, end_slot=change.end_slot
     )
     others = session.scalars(query.where(Change.id != change.id, Change.source != Source.REQUESTER))
-    return [other for other in others if change.errors and not normalising.errors_between(other.text, change.text)]
+    there = (other for other in others if change.errors and changes.overlap(other, change))
+    return [other for other in there if not normalising.errors_between(other.text, change.text)]
 
 
 def _settle_slots(session: Session, project: Project, recording: Recording, change: Change) -> None:

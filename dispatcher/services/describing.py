@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 
 from dispatcher.adaptation import spelling
-from dispatcher.audio import voicing
+from dispatcher.audio.speech import DETECTOR_LAG_SECONDS, Speech
 from dispatcher.planning.features import Words
 from dispatcher.planning.pieces import Pieces, cut_pieces, slot_edges
 from dispatcher.transcripts import tokens, vocabulary
@@ -16,9 +16,7 @@ def pieces_of(draft: Transcript, duration: float = 0.0, priority: float = 1.0) -
     return cut_pieces(draft.start, draft.end, draft.speaker, duration, priority)
 
 
-def words_of(
-    draft: Transcript, language: str | None, duration: float = 0.0, voiced_frames: bytes | None = None
-) -> Words:
+def words_of(draft: Transcript, language: str | None, duration: float = 0.0, speech: Speech | None = None) -> Words:
     distinct = {word: index for index, word in enumerate(dict.fromkeys(draft.words))}
     which = np.fromiter(map(distinct.__getitem__, draft.words), np.intp, len(draft))
     keys = tokens.comparable(list(distinct))
@@ -32,6 +30,8 @@ def words_of(
         zipf=np.array([vocabulary.zipf(word, language) for word in distinct])[which],
         punctuated=np.array([tokens.ends_sentence(word) or tokens.ends_clause(word) for word in distinct])[which],
         filler=np.array([key in spelling.FILLERS for key in keys])[which],
-        voiced=voicing.voiced_seconds(voiced_frames, start, end) if voiced_frames else np.full(len(start), np.nan),
+        voiced=speech.seconds_in(start + DETECTOR_LAG_SECONDS, end + DETECTOR_LAG_SECONDS)
+        if speech
+        else np.full(len(start), np.nan),
         slot_seconds=end - start,
     )

@@ -14,6 +14,7 @@ from dispatcher.store.tables import Delivery, JobKind, Project, Recording, Recor
 class Event(StrEnum):
     RECORDING_READY = "recording.ready"
     RECORDING_FAILED = "recording.failed"
+    RECORDING_MISMATCHED = "recording.mismatched"
     BUDGET_SPENT = "project.budget_spent"
     PROJECT_FINISHED = "project.finished"
     WORKER_STOPPED = "worker.stopped"
@@ -25,7 +26,8 @@ def recording_settled(session: Session, project: Project, recording: Recording, 
         tell(session, project, Event.RECORDING_READY, now, recording_id=recording.id, name=recording.name)
     else:
         facts = {"recording_id": recording.id, "name": recording.name, "failure": recording.failure}
-        tell(session, project, Event.RECORDING_FAILED, now, **facts)
+        is_failed = recording.state == RecordingState.FAILED
+        tell(session, project, Event.RECORDING_FAILED if is_failed else Event.RECORDING_MISMATCHED, now, **facts)
 
 
 def budget_spent(session: Session, project: Project, now: float) -> None:

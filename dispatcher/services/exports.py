@@ -13,12 +13,13 @@ from typing import IO
 
 import numpy as np
 from pathvalidate import sanitize_filename
-from sqlalchemy import select
 
-from dispatcher.services import corrections, recordings
+from dispatcher.services import believing, checked, corrections, drafts, recordings, records
+from dispatcher.services.access import existing
 from dispatcher.services.context import Context
-from dispatcher.store.tables import STOPPED, Answer, Recording, Segment, Worker
+from dispatcher.store.tables import Project, Recording
 from dispatcher.transcripts import phrases, writing
+from dispatcher.transcripts.transcript import shifted
 
 CHANGES, MANIFEST = "csv", "jsonl"
 FORMATS = writing.FORMATS | {CHANGES: "text/csv", MANIFEST: "application/jsonl"}
@@ -114,32 +115,36 @@ def _change_rows(derived: _Derived, recording: Recording) -> Iterator[Sequence[o
         if change.is_suggestion:
             continue
         when = datetime.fromtimestamp(change.created_at, UTC).isoformat(timespec="seconds")
-        place = recording.name, round(change.start, 3), round(change.end, 3)
+        place = (
+            recording.name,
+            *(round(seconds - recording.offset_seconds, 3) for seconds in (change.start, change.end)),
+        )
         yield *place, change.draft_text, change.text, change.source, change.worker, change.status, when
 
 
 def _checked_phrases(derived: _Derived, recording: Recording) -> Iterator[dict[str, object]]:
-    """The phrases of the transcript whose every word lies in a segment that somebody listened to."""
-    answered = (
-        select(Segment.first_slot // 2, Segment.start, Segment.end, Worker.external_id)
-        .join(Answer, Answer.segment_id == Segment.id)
-        .join(Worker, Answer.worker_id == Worker.id)
-        .where(Segment.recording_id == recording.id, ~Answer.replaced, ~Answer.unclear)
-        .where(Worker.standing.not_in(STOPPED), ~Segment.reopened)
-        .order_by(Answer.id)
-    )
+    """The phrases of the transcript whose every word is checked. Their times are the audio's."""
     with derived.context.read() as session:
-        segments = session.execute(answered).all()
-    if not segments:
+        project = existing(session, Project, recording.project_id)
+        hearing = believing.hear(session, Recording.id == recording.id, only_to_weigh=True)
+        draft = drafts.load(session, recording.id)
+    by_worker = records.in_force(project, list(hearing.workers.values()))
+    weighed = believing.weigh(project, hearing, by_worker).get(recording.id, [])
+    spans = list(checked.of(recording, hearing, by_worker, weighed).spans(draft, recording.offset_seconds))
+    if not spans:
         return
-    draft, words = corrections.draft_of(derived.context, recording), derived.transcript(recording)
+    # From the very changes that were found to be checked.
+    proposals = corrections.described(recording, draft, {}, weighed)
+    words = corrections.corrected(corrections.draft_of(derived.context, recording), proposals)
+    words = shifted(words, recording.offset_seconds)
     middle = (words.start + words.end) / 2
     by_time = np.argsort(middle, kind="stable")
     middle = middle[by_time]
     checked_by = np.full(len(words), -1)
-    for index, (first_word, start, end, _) in enumerate(segments):
-        heard = by_time[slice(*np.searchsorted(middle, (start, end)))]
-        checked_by[heard[words.speaker[heard] == draft.speaker[min(first_word, len(draft) - 1)]]] = index
+    for index, span in enumerate(spans):
+        heard = by_time[slice(*np.searchsorted(middle, (span.start, span.end)))]
+        checked_by[heard[np.isin(words.speaker[heard], span.speakers)]] = index
+    names = corrections.authors(hearing) | {checked.REQUESTER: checked.REQUESTER}
 
     # Where words are timed only by their cue, a phrase that ends inside a cue has no known end.
     same_voice = words.speaker[1:] == words.speaker[:-1]
@@ -147,11 +152,11 @@ def _checked_phrases(derived: _Derived, recording: Recording) -> Iterator[dict[s
     bounds = phrases.phrase_bounds(words, LONGEST_PHRASE_WORDS)
     for first, end in pairwise(bounds[~vague[bounds]].tolist()):
         if checked_by[first:end].min() >= 0:
-            offset = float(words.audible_start[first])
+            offset = max(float(words.audible_start[first]), 0.0)
             yield {
                 "audio": recording.audio_name or recording.name,
                 "offset": round(offset, 3),
                 "duration": round(float(words.audible_end[end - 1]) - offset, 3),
                 "text": words.text(first, end),
-                "worker": ", ".join(dict.fromkeys(segments[index].external_id for index in checked_by[first:end])),
+                "worker": ", ".join(dict.fromkeys(names[spans[index].by] for index in checked_by[first:end])),
             }

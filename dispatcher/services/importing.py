@@ -1,40 +1,70 @@
-"""The import job: decode a recording's audio, then open it for planning, or have it transcribed."""
+"""The import job: decode a recording's audio, and screen its draft against that or have it transcribed."""
 
-from sqlalchemy import update
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
-from dispatcher.audio.decoding import decode
-from dispatcher.audio.voicing import voiced_frames
-from dispatcher.errors import Invalid, NotFound
-from dispatcher.services import drafts, events, jobs, listening, media
+from sqlalchemy import select, update
+
+from dispatcher.audio import decoding, detector
+from dispatcher.audio.speech import Speech
+from dispatcher.errors import Invalid, NotFound, TooLarge
+from dispatcher.screening import sync
+from dispatcher.screening.sync import Fit, Verdict
+from dispatcher.services import drafts, events, jobs, listening, media, milestones, screening
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Draft, Recording, RecordingState
+from dispatcher.store.tables import Draft, JobKind, Recording, RecordingState, Segment
 from dispatcher.transcripts import vocabulary
 from dispatcher.transcripts.transcript import Transcript
+
+ENOUGH_SPEECH_SHARE = 0.05
+
+
+class _Audio(NamedTuple):
+    seconds: float
+    speech: Speech
+    fit: Fit | None
+    note: str | None = None
+
+    @property
+    def merit(self) -> tuple[float, ...]:
+        if not self.fit:
+            return (float(self.speech.spoken.mean()),)
+        return -list(Verdict).index(self.fit.verdict), self.fit.log_odds
 
 
 def import_recording(context: Context, recording_id: str, _version: int) -> None:
     with context.read() as session:
         recording = existing(session, Recording, recording_id)
-        draft = drafts.load(session, recording_id) if recording.has_draft else None
-    recording.language = vocabulary.language_of(draft) if draft else None
-    if not recording.upload:
-        _settle(context, recording, draft)
+        draft = drafts.on_own_clock(session, recording_id) if recording.has_draft else None
+        speech = drafts.speech(session, recording)
+        is_screened = session.scalar(select(Draft.gross_errors.is_not(None)).filter_by(recording_id=recording_id))
+        handed_out = session.scalar(select(Segment.id).filter_by(recording_id=recording_id).limit(1))
+    if not (recording.upload or recording.state == RecordingState.IMPORTING or (draft and not is_screened)):
         return
-    with (
-        media.local_upload(context, recording.project_id, recording.upload) as source,
-        context.media.scratch() as folder,
-    ):
-        wav = folder / "decoded.wav"
+    recording.language = vocabulary.language_of(draft) if draft else None
+    # A draft that was made from this very audio keeps its clock, and so does one that people have worked on.
+    stands = recording.came_without_draft or (handed_out and recording.state == RecordingState.READY)
+    given = recording.offset_seconds if stands else None
+    audio = None
+    if recording.upload:
         try:
-            seconds = decode(source, wav)
-            if draft and (cause := drafts.misfit(draft, seconds)):
-                raise Invalid(cause)
+            audio = _import_audio(context, recording, recording.upload, draft, given)
         except Invalid as error:
             _settle(context, recording, failure=f"{recording.audio_name}: {error}")
-        else:
-            media.store_decoded(context, recording, wav)
-            _settle(context, recording, draft, seconds=seconds, voiced=voiced_frames(wav))
+            return
+    elif recording.has_audio:
+        if not speech:
+            with media.local_decoded(context, recording) as wav:
+                speech = detector.detect(wav)
+        audio = _Audio(recording.seconds, speech, sync.fit(draft, speech, given=given) if draft else None)
+    findings = None
+    if draft:
+        seconds, speech, fit, note = audio or (0.0, None, None, None)
+        findings = screening.examine(draft, speech, seconds, fit, given is not None)
+        findings = replace(findings, notes=[note, *findings.notes]) if note and not findings.mismatch else findings
+    _settle(context, recording, audio, findings)
 
 
 def give_up(context: Context, recording_id: str) -> None:
@@ -43,37 +73,76 @@ def give_up(context: Context, recording_id: str) -> None:
     _settle(context, recording, failure="the server could not import this; its log has the cause")
 
 
+def _import_audio(
+    context: Context, recording: Recording, upload: str, draft: Transcript | None, given: float | None
+) -> _Audio:
+    """Store the first track that clearly fits the draft, or else the one that fits best."""
+    with media.local_upload(context, recording.project_id, upload) as source, context.media.scratch() as folder:
+        tracks, best, failures = decoding.tracks(source), None, []
+        for track in tracks:
+            try:
+                audio = _listen(source, folder / "next.wav", track, draft, given)
+            except TooLarge:
+                raise
+            except Invalid as error:
+                failures.append(error)
+                continue
+            if track != tracks[0]:
+                audio = audio._replace(note=f"The speech is on audio track {track.number + 1} of the file.")
+            if best is None or audio.merit > best.merit:
+                best = audio
+                (folder / "next.wav").replace(folder / "best.wav")
+            if audio.fit.is_confirmed if audio.fit else audio.speech.spoken.mean() > ENOUGH_SPEECH_SHARE:
+                break
+        if best is None:
+            raise failures[0]
+        media.store_decoded(context, recording, folder / "best.wav")
+    return best
+
+
+def _listen(
+    source: Path, wav: Path, track: decoding.AudioTrack, draft: Transcript | None, given: float | None
+) -> _Audio:
+    seconds, speech = decoding.decode(source, wav, track), detector.detect(wav)
+    return _Audio(seconds, speech, sync.fit(draft, speech, track.delay_seconds, given) if draft else None)
+
+
 def _settle(
     context: Context,
     seen: Recording,
-    draft: Transcript | None = None,
-    seconds: float | None = None,
-    voiced: bytes | None = None,
+    audio: _Audio | None = None,
+    findings: screening.Findings | None = None,
     failure: str | None = None,
 ) -> None:
     try:
         with context.locked(seen.project_id) as (session, project):
-            recording = existing(session, Recording, seen.id)
-            if recording.upload != seen.upload or not (seen.upload or recording.state == RecordingState.IMPORTING):
-                # Another run of this job got here first.
-                return
-            if recording.draft_version != seen.draft_version:
-                # Its draft came meanwhile, and asked for this job again.
+            recording, now = existing(session, Recording, seen.id), context.clock()
+            if (recording.upload, recording.state, recording.draft_version) != (
+                seen.upload,
+                seen.state,
+                seen.draft_version,
+            ):
+                # Another run of this job got here first, or the recording has changed. The next run will see which.
+                jobs.ask(session, project, JobKind.IMPORT, [seen.id], now)
                 return
             recording.upload, recording.failure, recording.language = None, failure, seen.language
-            if seconds is not None:
-                recording.has_audio, recording.seconds = True, seconds
-                session.execute(update(Draft).where(Draft.recording_id == seen.id).values(voiced=voiced))
+            if audio:
+                if seen.upload and recording.state != RecordingState.READY:
+                    recording.audio_version, recording.offset_given = recording.audio_version + 1, False
+                recording.has_audio, recording.seconds = True, audio.seconds
+                session.execute(update(Draft).filter_by(recording_id=seen.id).values(speech=audio.speech.pack()))
             media.discard_upload(context, session, seen.project_id, seen.upload)
-            if recording.state == RecordingState.IMPORTING:
-                usable = RecordingState.READY if draft else RecordingState.TRANSCRIBING
-                recording.state = RecordingState.FAILED if failure else usable
-                if failure or draft:
-                    events.recording_settled(session, project, recording, context.clock())
-            if recording.has_audio and not failure:
-                listening.begin(context, session, project, recording, draft)
-            if draft and not failure:
-                jobs.outdate_plans(session, project, context.clock())
+            if findings:
+                screening.apply(session, project, recording, findings, now)
+            elif recording.state == RecordingState.IMPORTING and failure:
+                recording.state = RecordingState.FAILED
+                events.recording_settled(session, project, recording, now)
+                milestones.review(session, project, now)
+            elif recording.state == RecordingState.IMPORTING:
+                recording.state = RecordingState.TRANSCRIBING
+            is_new = seen.upload or seen.state == RecordingState.IMPORTING
+            if audio and is_new and recording.state != RecordingState.MISMATCHED:
+                listening.begin(context, session, project, recording, findings.draft if findings else None)
     except NotFound:
         # Deleted while it was being decoded.
         with context.write() as session:

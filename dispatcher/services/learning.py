@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -14,9 +15,11 @@ from dispatcher.planning import error_model, remaining
 from dispatcher.planning.error_model import Checked, Described
 from dispatcher.planning.pieces import Purpose, indices_between
 from dispatcher.quality import weighing
-from dispatcher.services import assessing, describing, drafts, plan_store, records
+from dispatcher.screening.gross_errors import Kind
+from dispatcher.services import assessing, describing, drafts, mending, plan_store, records, sampling, summaries
 from dispatcher.services.assessing import Assessment
-from dispatcher.store.tables import Adaptation, Draft, Project, Recording, RecordingState
+from dispatcher.services.opinions import AnyRow
+from dispatcher.store.tables import Adaptation, Project, Recording, RecordingState
 
 CACHED_WORDS = 1_500_000
 
@@ -31,8 +34,19 @@ class Survey:
     removable: NDArray[np.float16]
     """The errors that buying the slot now could remove. Where nobody has listened yet, that is `doubt`."""
     heard: NDArray[np.bool_]
-    remaining: remaining.Remaining
+    error_rates: list[float | None]
+    """The estimate, and the ends of its interval."""
     samples: int
+    recordings: Mapping[str, "Summary"]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Of one recording."""
+
+    columns: dict[str, Any]
+    samples_wanted: int
+    has_untried_errors: bool
 
 
 def ready(session: Session, project: Project) -> list[Recording]:
@@ -40,6 +54,7 @@ def ready(session: Session, project: Project) -> list[Recording]:
         Recording.project_id == project.id,
         Recording.state == RecordingState.READY,
         Recording.first_slot < project.slots,
+        Recording.screened_in <= project.generation,
     )
     return list(session.scalars(query.order_by(Recording.first_slot)))
 
@@ -61,36 +76,69 @@ def with_hints(
 
 
 def survey(
-    project: Project, recordings: Sequence[Recording], described: Mapping[str, Described], assessment: Assessment
+    session: Session,
+    project: Project,
+    recordings: Sequence[Recording],
+    described: Mapping[str, Described],
+    assessment: Assessment,
 ) -> Survey:
-    answered = {
-        key: _checked(described[key], assessment, key) for key in assessment.hearing.answers if key in described
+    # A gross error says nothing of the words around it.
+    ordinary = {
+        key: [
+            answer for answer in assessment.hearing.answers.get(key, ()) if answer.reason != Purpose.GROSS_ERROR.label
+        ]
+        for key in described
     }
+    answered = {key: _checked(described[key], assessment, answers) for key, answers in ordinary.items() if answers}
     learned = error_model.learn([checked for checked, _ in answered.values()]) if answered else None
 
-    prior, doubt, removable = np.zeros((3, project.slots), np.float16)
+    prior, doubt, removable, left = np.zeros((4, project.slots), np.float16)
     heard = np.zeros(project.slots, bool)
-    left = errors_seen = sample_expected = sample_errors = 0.0
+    errors_seen, samples, expected, words, found = 0.0, 0, [], [], {}
     for recording in recordings:
         own = error_model.predict(described[recording.id], learned)
         slots = slice(recording.first_slot, recording.first_slot + len(own))
         prior[slots], doubt[slots] = described[recording.id].prior_errors(), own
-        own_left, removable[slots] = assessing.after_listening(assessment, recording, own)
-        left += float(own_left.sum())
+        left[slots], removable[slots] = assessing.after_listening(assessment, recording, own)
+        in_samples = found_in_samples = 0.0
         if recording.id in answered:
             checked, sampled = answered[recording.id]
             heard[slots][checked.slots] = True
             errors_seen += float(checked.errors @ checked.weight)
-            sample_expected += float(own[checked.slots] @ (checked.weight * sampled))
-            sample_errors += float(checked.errors @ (checked.weight * sampled))
-    samples = sum(
-        answer.reason == Purpose.SAMPLE.label and not assessment.hearing.workers[answer.worker_id].stopped
-        for answers in assessment.hearing.answers.values()
-        for answer in answers
-    )
-    return Survey(
-        prior, doubt, removable, heard, remaining.estimate(left, errors_seen, sample_expected, sample_errors), samples
-    )
+            in_samples = float(own[checked.slots] @ (checked.weight * sampled))
+            found_in_samples = float(checked.errors @ (checked.weight * sampled))
+        states = mending.states(recording, drafts.gross_errors(session, recording), assessment)
+        for state in states:
+            # Nothing that the error model expects there is counted a second time.
+            covers = slice(2 * state.error.first_word, max(2 * state.error.end_word, 2 * state.error.first_word + 1))
+            left[slots][covers] *= state.error.kind == Kind.NOT_IN_AUDIO
+            removable[slots][covers] = 0
+            prior[state.slots] = doubt[state.slots] = state.errors_per_slot
+            removable[state.slots] = state.errors_per_slot * state.to_hear
+        gross = sum(state.left for state in states)
+        expected.append(remaining.Expected(float(left[slots].sum(dtype=float)), gross, in_samples, found_in_samples))
+        words.append(summaries.spoken_words(recording, states))
+
+        own_samples = [
+            answer.end_slot // 2 - answer.first_slot // 2
+            for answer in ordinary[recording.id]
+            if answer.reason == Purpose.SAMPLE.label and not assessment.hearing.workers[answer.worker_id].stopped
+        ]
+        samples += len(own_samples)
+        columns = summaries.columns(recording, drafts.load(session, recording.id), states, assessment)
+        wanted = sampling.still_wanted(recording, sum(own_samples))
+        found[recording.id] = Summary(columns, wanted, any(state.is_untried for state in states))
+
+    whole, each = remaining.estimate(expected, errors_seen)
+    for summary, errors, count in zip(found.values(), each, words, strict=True):
+        summary.columns.update(
+            zip(("error_rate", "error_rate_low", "error_rate_high"), _rates(errors, count), strict=True)
+        )
+    return Survey(prior, doubt, removable, heard, _rates(whole, sum(words)), samples, found)
+
+
+def _rates(errors: remaining.Remaining, words: float) -> list[float | None]:
+    return [round(min(count / words, 1.0), 5) if words else None for count in errors]
 
 
 def prior_doubt(described: Collection[Described]) -> float:
@@ -99,9 +147,11 @@ def prior_doubt(described: Collection[Described]) -> float:
     return wrong / max(sum(len(recording.room) // 2 for recording in described), 1)
 
 
-def _checked(recording: Described, assessment: Assessment, recording_id: str) -> tuple[Checked, NDArray[np.bool_]]:
+def _checked(
+    recording: Described, assessment: Assessment, answers: Sequence[AnyRow]
+) -> tuple[Checked, NDArray[np.bool_]]:
     """A recording's answers, each believed as far as its worker is, and which of their slots are samples."""
-    answers, errors, weights = assessment.hearing.answers[recording_id], [], []
+    errors, weights = [], []
     for answer in answers:
         record = assessment.by_worker[answer.worker_id]
         errors.append(
@@ -123,9 +173,9 @@ def _checked(recording: Described, assessment: Assessment, recording_id: str) ->
     lock=threading.Lock(),
 )
 def described(session: Session, recording: Recording) -> Described:
-    """By its draft alone."""
-    voiced = session.scalar(select(Draft.voiced).where(Draft.recording_id == recording.id))
-    words = describing.words_of(drafts.load(session, recording.id), recording.language, recording.seconds, voiced)
+    """By its draft and its audio alone."""
+    draft, speech = drafts.load(session, recording.id), drafts.speech_in_step(session, recording)
+    words = describing.words_of(draft, recording.language, recording.seconds, speech)
     return error_model.describe(words, recording.first_slot)
 
 

@@ -37,11 +37,13 @@ def begin(session: Session, project: Project, worker: Worker, offer: offers.Offe
 
 def close(session: Session, project: Project, worker: Worker, batch: Batch, state: BatchState, now: float) -> None:
     unanswered = session.execute(
-        select(Recording.first_slot + Segment.first_slot, Recording.first_slot + Segment.end_slot)
+        select(*claims.SEGMENT_SPAN)
         .join_from(Segment, Recording)
         .where(Segment.batch_id == batch.id, ~select(Answer.id).where(Answer.segment_id == Segment.id).exists())
     )
     claims.release(session, project, [(first, end) for first, end in unanswered])
+    # Even if nothing is released: its segments can be reopened only now, so the plans are no longer the last word.
+    project.claims_version += 1
     batch.state = state
     records.dismiss_if_unhelpful(session, project, worker, records.of(project, worker), now)
     pay.release(session, project, worker, batch)

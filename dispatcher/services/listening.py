@@ -81,7 +81,7 @@ def try_again(context: Context, recording: Recording) -> Recording:
         refuse_if_closed(project)
         if not recording.has_audio:
             raise Conflict(f"{recording.name!r} has no audio to listen to")
-        if not recording.listening and recording.state != RecordingState.IMPORTING:
+        if not recording.listening and recording.state not in (RecordingState.IMPORTING, RecordingState.MISMATCHED):
             if not recording.has_draft:
                 recording.state, recording.failure = RecordingState.TRANSCRIBING, None
             draft = drafts.load(session, recording.id) if recording.has_draft else None

@@ -13,7 +13,7 @@ from dispatcher.services.adapting import results, sources
 from dispatcher.services.context import Context
 from dispatcher.store.tables import JobKind, Listening, Project, Recording, RecordingState
 from dispatcher.transcripts import codec
-from dispatcher.transcripts.transcript import Transcript
+from dispatcher.transcripts.transcript import Transcript, shifted
 
 if TYPE_CHECKING:
     from faster_whisper import WhisperModel
@@ -32,7 +32,8 @@ def of(context: Context, whisper: "WhisperModel", seen: Recording, done: list[St
     if seen.listening == Listening.TRANSCRIBING:
         return Task(transcribing.steps(whisper, audio, done), partial(_transcribed, context, seen))
     with context.read() as session:
-        draft = drafts.load(session, seen.id)
+        draft = drafts.on_own_clock(session, seen.id)
+    audio = Audio(seen.seconds - seen.offset_seconds, partial(media.samples_by_draft, context, seen))
     if seen.listening == Listening.SCORING:
         return Task(scoring.steps(whisper, audio, draft, seen.language, done), partial(_scored, context, seen, draft))
     with context.read() as session:
@@ -57,13 +58,13 @@ def _transcribed(context: Context, seen: Recording, done: list[Step]) -> Commit:
 
 
 def _scored(context: Context, seen: Recording, draft: Transcript, done: list[Step]) -> Commit:
-    scored = scoring.scored(draft, done)
+    draft, scored = (shifted(version, seen.offset_seconds) for version in (draft, scoring.scored(draft, done)))
 
     def commit(session: Session, project: Project, recording: Recording) -> None:
         withholding.release(session, project, recording, draft)
         new = withholding.still_covering(recording, draft, scored)
         withholding.take(session, project, recording, new)
-        drafts.store(session, recording, codec.pack(new))
+        drafts.store(session, recording, codec.pack(shifted(new, -seen.offset_seconds)))
         recording.scored = True
         listening.begin(context, session, project, recording, new)
         jobs.outdate_plans(session, project, context.clock())

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict
-from dispatcher.services import drafts, jobs, media, withholding
+from dispatcher.services import drafts, jobs, media, screening, withholding
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.store.tables import (
@@ -22,7 +22,10 @@ def update(
     priority: float | None = None,
     check_all: bool | None = None,
     withheld: Sequence[tuple[float, float]] | None = None,
+    offset_seconds: float | None = None,
 ) -> Recording:
+    if offset_seconds is not None:
+        screening.set_offset(context, recording, offset_seconds)
     with context.read() as session:
         # Unpacked now, so that under the lock it is in the cache.
         if withheld is not None:

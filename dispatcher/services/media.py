@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from dispatcher.audio import clips
+from dispatcher.audio import SAMPLE_RATE, clips
 from dispatcher.errors import NotFound, Unavailable
 from dispatcher.services import erasing
 from dispatcher.services.context import Context
@@ -53,6 +53,10 @@ def store_decoded(context: Context, recording: Recording, wav: Path) -> None:
         context.media.put(_decoded(recording), file)
 
 
+def local_decoded(context: Context, recording: Recording) -> AbstractContextManager[Path]:
+    return context.media.local(_playable(recording))
+
+
 def open_decoded(context: Context, recording: Recording) -> IO[bytes]:
     with _present():
         return context.media.open(_playable(recording))
@@ -69,6 +73,15 @@ def samples(context: Context, recording: Recording, start: float, end: float) ->
     """A stretch for the recogniser, from which nothing is withheld."""
     read = partial(context.media.read, _playable(recording))
     return clips.samples_between(read, recording.seconds, start, end)[1].astype(np.float32) / np.float32(2**15)
+
+
+def samples_by_draft(context: Context, recording: Recording, start: float, end: float) -> NDArray[np.float32]:
+    """The same on the draft's clock, with silence where the audio has nothing."""
+    start, end = start + recording.offset_seconds, end + recording.offset_seconds
+    early, late = (
+        round(max(seconds, 0) * SAMPLE_RATE) for seconds in (min(end, 0) - start, end - max(start, recording.seconds))
+    )
+    return np.pad(samples(context, recording, start, end), (early, late))
 
 
 def named_by_rows(session: Session) -> set[str]:

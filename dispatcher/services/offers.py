@@ -1,5 +1,6 @@
 """Choosing a worker's next segments from the finished plans. Reads only, and fits nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,8 @@ from sqlalchemy.orm import Session
 from dispatcher.audio.clips import padded
 from dispatcher.planning import batching
 from dispatcher.planning.pieces import NO_SEGMENTS, Purpose, Segments
+from dispatcher.planning.plans import within as plans_within
+from dispatcher.screening.gross_errors import FOR_LISTENERS
 from dispatcher.services import claims, drafts, plan_store, planting, sampling, shown_words
 from dispatcher.services.access import existing
 from dispatcher.services.adapting import notes
@@ -24,6 +27,7 @@ CONTEXT_WORDS = 8
 @dataclass(frozen=True)
 class Offer:
     box: TimeBox
+    generation: int
     segments: list[Segment]
     spans: list[claims.Span]
     own_plan_used_up: bool
@@ -39,6 +43,9 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
     own, deep = plans.get(worker.id), plans.get(project.id)
     own_is_stale = bool(own and deep and own.generation < deep.generation)
     taken = claims.closed_to(session, project, worker.id)
+    blocks, first_slots = drafts.numbering(session, project)
+    if deep and deep.generation < project.generation:
+        taken |= _changed_since(deep, blocks, len(taken))
 
     usable = [plan_store.arrays_of(session, own)["segments"]] if own and not own_is_stale else []
     free = batching.merge(usable, taken)
@@ -50,20 +57,19 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
     segments, spans = [], []
     if deep and len(ranked):
         scores = plan_store.arrays_of(session, deep)
-        checking_all = ranked["purpose"][0] == Purpose.CHECK_ALL
-        sample = NO_SEGMENTS if checking_all else _sample(project, worker, scores["samples"], box, taken, random)
+        sample = _samples(project, worker, scores["samples"], ranked["purpose"][0], box, taken, random)
         if len(sample):
             ranked = batching.merge([sample, ranked], taken)
-        ids, first_slots = drafts.numbering(session, project)
         owner = np.searchsorted(first_slots, ranked["first_slot"], "right") - 1
-        order = batching.compose(ranked, owner, box.seconds, len(sample)).tolist()
-        if sampling.is_awaited(project):
-            # Or the time may run out before the worker gets to the sample.
-            order.sort(key=lambda index: index >= len(sample))
-        recordings = {number: existing(session, Recording, ids[number]) for number in set(owner[order])}
-        loaded = {number: (recording, drafts.load(session, recording.id)) for number, recording in recordings.items()}
+        gross = ranked["purpose"] == Purpose.GROSS_ERROR
+        pinned = len(sample) + len(plans_within(ranked[gross], batching.OVERFILL * box.seconds))
+        order = batching.compose(ranked, owner, box.seconds, pinned).tolist()
+        # Or the time may run out before the worker gets to them.
+        is_urgent = sampling.is_needed(project, worker)
+        order.sort(key=lambda index: (not (is_urgent and index < len(sample)), not gross[index]))
+        recordings = {number: existing(session, Recording, blocks[number].recording_id) for number in set(owner[order])}
         for position, index in enumerate(order):
-            segments.append(_segment(*loaded[owner[index]], ranked[index], scores, position))
+            segments.append(_segment(session, recordings[owner[index]], ranked[index], scores, position))
             spans.append((ranked[index]["first_slot"], ranked[index]["end_slot"]))
         planting.plant(session, project, worker, segments, box.seconds, random)
 
@@ -72,6 +78,7 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
 
     return Offer(
         box,
+        project.generation,
         segments,
         spans,
         own_plan_used_up=own_is_stale or (own_falls_short and outdated(own)),
@@ -80,40 +87,65 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
     )
 
 
-def _sample(
+def _changed_since(plan: Plan, blocks: Sequence[drafts.Block], slots: int) -> NDArray[np.bool_]:
+    """The slots about which a plan is out of date: those of recordings that were set aside or screened since."""
+    changed = np.ones(slots, bool)
+    for block in blocks:
+        if block.is_ready and block.screened_in <= plan.generation and not block.withholds_parts:
+            changed[block.first_slot : block.end_slot] = False
+    return changed
+
+
+def _samples(
     project: Project,
     worker: Worker,
     samples: Segments,
+    otherwise: Purpose,
     box: TimeBox,
     taken: NDArray[np.bool_],
     random: np.random.Generator,
 ) -> Segments:
-    """Now and then, one segment from a random place."""
+    """Now and then, a segment from a random place. `otherwise` is why the plan's first would be asked."""
     samples = batching.still_free(samples, taken)
     if not len(samples) or np.isfinite(box.longest_segment_seconds):
         return NO_SEGMENTS
-    chance = sampling.chance_of_sample(project, worker, box.seconds, samples["predicted_seconds"].mean())
-    return samples[: int(random.random() < chance)]
+    if sampling.is_all_that_is_awaited(project):
+        return plans_within(samples, box.seconds / 2)
+    if sampling.is_needed(project, worker):
+        return samples[:1]
+    chance = sampling.SAMPLE_SHARE * box.seconds / samples["predicted_seconds"].mean()
+    return samples[: int(otherwise == Purpose.PLANNED and random.random() < chance)]
 
 
 def _segment(
-    recording: Recording, draft: Transcript, planned: np.void, scores: plan_store.Arrays, position: int
+    session: Session, recording: Recording, planned: np.void, scores: plan_store.Arrays, position: int
 ) -> Segment:
-    slots = slice(planned["first_slot"], planned["end_slot"])
+    draft, slots = drafts.load(session, recording.id), slice(planned["first_slot"], planned["end_slot"])
+    is_gross = planned["purpose"] == Purpose.GROSS_ERROR
+    is_again = scores["heard"][slots].any() and not is_gross
     segment = Segment(
         id=new_id(),
         recording_id=recording.id,
         position=position,
-        reason=Purpose(Purpose.SECOND_OPINION if scores["heard"][slots].any() else planned["purpose"]).label,
+        reason=Purpose(Purpose.SECOND_OPINION if is_again else planned["purpose"]).label,
         doubt=scores["doubt"][slots].copy(),
         prior_doubt=scores["prior"][slots].copy(),
         first_slot=int(planned["first_slot"]) - recording.first_slot,
         end_slot=int(planned["end_slot"]) - recording.first_slot,
+        audio_version=recording.audio_version,
+        offset_seconds=recording.offset_seconds,
         start=float(planned["start"]),
         end=float(planned["end"]),
         expected_errors=float(planned["expected_errors"]),
         predicted_seconds=float(planned["predicted_seconds"]),
     )
+    gross = drafts.gross_errors(session, recording) if is_gross else []
+    if 0 <= (part := int(planned["first_slot"]) - recording.first_part_slot) < recording.parts:
+        segment.part_slot, segment.first_slot = (
+            int(planned["first_slot"]),
+            2 * drafts.parts_among(gross)[part].first_word,
+        )
+        segment.end_slot = segment.first_slot + 1
     first, end = segment.first_word, segment.end_word
     notes.put_on(segment, recording, scores)
     segment.text = shown_words.text_of(segment, draft)
@@ -121,16 +153,24 @@ def _segment(
         # What is in doubt there is the text as shown.
         own = slice(since - segment.first_slot, until - segment.first_slot)
         segment.doubt[own] = segment.prior_doubt[own] = np.minimum(segment.doubt, scores["removable"][slots])[own]
-    # Where only cues are timed, a word may be anywhere in its cue.
+    # Where only cues are timed, a word may be anywhere in its cue. A gross error has times of its own.
+    vague = slice(first, first if is_gross else end)
     segment.clip_start, segment.clip_end = padded(
         draft.start,
         draft.end,
-        float(draft.audible_start[first:end].min(initial=segment.start)),
-        float(draft.audible_end[first:end].max(initial=segment.end)),
+        float(draft.audible_start[vague].min(initial=segment.start)),
+        float(draft.audible_end[vague].max(initial=segment.end)),
         recording.seconds,
     )
     segment.context_first_word = first - _readable(recording, draft, range(first - 1, -1, -1))
     segment.context_end_word = end + _readable(recording, draft, range(end, len(draft)))
+    for other in gross:
+        # Two parts meet at a pause, and neither needs to hear the other. The draft's words beyond are no context.
+        is_near = other.first_word <= end and first <= other.end_word and other.kind in FOR_LISTENERS
+        if is_near and other.end <= segment.start:
+            segment.context_first_word, segment.clip_start = first, max(segment.clip_start, other.end)
+        elif is_near and other.start >= segment.end:
+            segment.context_end_word, segment.clip_end = end, min(segment.clip_end, other.start)
     return segment
 
 

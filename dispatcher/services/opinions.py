@@ -1,7 +1,7 @@
 """What the other people who heard a place made of a change there."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import product
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from dispatcher.adaptation import endings, spelling
 from dispatcher.quality import weighing
 from dispatcher.store.tables import MACHINES, Source
 from dispatcher.transcripts import normalising, tokens
+from dispatcher.transcripts.changes import overlap
 
 BUCKET_SLOTS = 64
 SAME_BY_EAR = 0.85
@@ -36,24 +37,41 @@ class Opinion(NamedTuple):
     way: Way = Way.TYPED
 
 
+class Nearby:
+    """Answers or changes, to be found by their place."""
+
+    def __init__(self, rows: Iterable[AnyRow]) -> None:
+        self._by_bucket: dict[int, list[AnyRow]] = defaultdict(list)
+        for row in rows:
+            for bucket in self._buckets(row):
+                self._by_bucket[bucket].append(row)
+
+    def over(self, place: AnyRow) -> Iterator[AnyRow]:
+        """Those that overlap it, each once."""
+        for bucket in self._buckets(place):
+            for row in self._by_bucket.get(bucket, ()):
+                if overlap(row, place) and bucket == max(row.first_slot, place.first_slot) // BUCKET_SLOTS:
+                    yield row
+
+    @staticmethod
+    def _buckets(row: AnyRow) -> range:
+        return range(row.first_slot // BUCKET_SLOTS, (row.end_slot - 1) // BUCKET_SLOTS + 1)
+
+
 def gather(changes: Sequence[AnyRow], answers: Sequence[AnyRow], checked: bool) -> Iterator[Sequence[Opinion]]:
     """For each of a recording's changes. Where answers are not `checked`, only a machine's are put to others."""
-    near, made_by = defaultdict(list), defaultdict(list)
-    for answer in answers:
-        first, end = answer.first_slot, answer.end_slot
-        for bucket in range(first // BUCKET_SLOTS, end // BUCKET_SLOTS + 1):
-            near[bucket].append((first, end, answer.worker_id, answer))
+    near, made_by = Nearby(answers), defaultdict(list)
     in_grey = defaultdict(list)
     for change in changes:
         made_by[change.answer_id].append(change)
-        if checked and change.in_context and change.errors:
+        if checked and change.in_context and change.errors and not (change.implausible or change.misheard):
             in_grey[change.first_slot, change.end_slot].append(change)
     for change in changes:
         first, end, author = change.first_slot, change.end_slot, change.worker_id
         yield [
             _opinion(change, answer, made_by[answer.id], checked)
-            for since, until, worker_id, answer in near.get(first // BUCKET_SLOTS, ())
-            if since <= first and end <= until and worker_id != author
+            for answer in near.over(change)
+            if answer.first_slot <= first and end <= answer.end_slot and answer.worker_id != author
             if change.source in MACHINES or (change.errors and checked)
         ] + [
             # The grey context shows the draft, so whoever respells a name there has not seen the term that applies.
@@ -62,10 +80,6 @@ def gather(changes: Sequence[AnyRow], answers: Sequence[AnyRow], checked: bool) 
             if change.source == Source.GLOSSARY and change.errors and change.plausibility > weighing.MARGIN
             if _sounds_like(change, other.text)
         ]
-
-
-def overlap(one: AnyRow, other: AnyRow) -> bool:
-    return one.first_slot < other.end_slot and other.first_slot < one.end_slot
 
 
 def _opinion(change: AnyRow, answer: AnyRow, made: Sequence[AnyRow], checked: bool) -> Opinion:

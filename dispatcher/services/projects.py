@@ -49,7 +49,7 @@ def update(context: Context, project_id: str, budget_seconds: float | None = Non
             ties.before_changing_fee(session, project)
         before_ms, now = project.limit_ms, context.clock()
         _apply(session, project, {"budget_seconds": budget_seconds, **settings})
-        if project.limit_ms != before_ms:
+        if project.limit_ms != before_ms or "target_error_rate" in settings:
             jobs.outdate_plans(session, project, now)
         milestones.review(session, project, now)
         ties.wake(session, project, now)

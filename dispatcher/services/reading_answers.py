@@ -1,21 +1,27 @@
 """What an answer says: its changes to the draft, the errors it found, and what it shows of its worker."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
+from sqlalchemy.orm import Session
 
+from dispatcher.audio.speech import DETECTOR_LAG_SECONDS
 from dispatcher.planning import labels
-from dispatcher.quality import evidence, kinds, weighing
+from dispatcher.planning.pieces import SHORTEST_PAUSE_SECONDS, Purpose
+from dispatcher.quality import evidence, kinds, plausibility, weighing
 from dispatcher.quality.kinds import Kind
-from dispatcher.services import verdicts
+from dispatcher.services import drafts, verdicts
 from dispatcher.store.tables import Change, Recording, Segment, Source
-from dispatcher.transcripts import changes, normalising, tokens, vocabulary
+from dispatcher.transcripts import changes, normalising, splicing, tokens, vocabulary
 from dispatcher.transcripts.transcript import Transcript
 
 LIKE_THE_PLANT = 0.7
 REAL_WORD_ZIPF = 2.5
+REWRITTEN_SHARE, GROSS_DOUBT = 0.3, 0.95
+TELLING_SECONDS = 0.15
 CONTEXT_DOUBT = 0.05
 """For a change outside the segment, whose slots were not scored when it was leased."""
 
@@ -25,6 +31,16 @@ class Reading(NamedTuple):
     slot_errors: NDArray[np.float64]
     tally: evidence.Tally
     verdicts: list[list[Any]]
+
+    @property
+    def is_implausible(self) -> bool:
+        return bool(self.tally[evidence.IMPLAUSIBLE])
+
+    def as_implausible(self) -> "Reading":
+        """Its words say nothing of the draft. Or many such answers would make the draft look poor, and them good."""
+        tally = evidence.empty()
+        tally[evidence.IMPLAUSIBLE] = 1
+        return Reading(self.changes, np.zeros(0), tally, [])
 
 
 def given_up(segment: Segment) -> Reading:
@@ -36,20 +52,95 @@ def given_up(segment: Segment) -> Reading:
 
 
 def read(
+    session: Session,
     recording: Recording,
-    draft: Transcript,
     segment: Segment,
     text: str,
     before: str | None,
     after: str | None,
     seconds: float,
 ) -> Reading:
+    draft = drafts.load(session, recording.id)
     context = segment.context_first_word, segment.context_end_word
     # Blank context is a client that sends every field, and not eight words that were never said.
     before, after = (part if part and part.strip() else None for part in (before, after))
     found = changes.changes_from_answer(
         draft, segment.first_slot, segment.end_slot, text, context=context, before=before, after=after
     )
+    found = [_placed(session, recording, draft, segment, change) for change in found]
+    if segment.reason == Purpose.GROSS_ERROR.label:
+        reading = _of_gross_error(recording, draft, segment, found)
+    else:
+        reading = _of_ordinary(recording, draft, segment, found)
+    reading.tally[evidence.RUSHED] = evidence.is_rushed(seconds, segment.end - segment.start)
+    new = np.array([plausibility.length(change.text) for change in found])
+    old = sum(plausibility.length(draft.text(change.first_slot // 2, change.end_slot // 2)) for change in found)
+    typed = new[[_is_within(segment, change) for change in found]].sum()
+    too_long = plausibility.is_too_long(segment.text, typed, new.sum() - old, segment.clip_end - segment.clip_start)
+    return reading.as_implausible() if too_long else reading
+
+
+def _is_within(segment: Segment, change: changes.Change) -> bool:
+    """Words that are added at its edges are too."""
+    return segment.first_word <= change.first_slot // 2 and change.end_slot // 2 <= segment.end_word
+
+
+def _placed(
+    session: Session, recording: Recording, draft: Transcript, segment: Segment, change: changes.Change
+) -> changes.Change:
+    """An insertion, with what the segment and the audio show of where in its gap the words were said."""
+    at = change.first_slot // 2
+    if change.first_slot % 2:
+        return change
+    if segment.part_slot is not None and at == segment.first_word:
+        start, end = (round(seconds - segment.offset_seconds, 3) for seconds in (segment.start, segment.end))
+        return replace(change, start=start, end=end)
+    if not 0 < at < len(draft):
+        return change
+    if splicing.room(draft, at) > 2 * TELLING_SECONDS and (speech := drafts.speech_in_step(session, recording)):
+        edges = np.linspace(draft.end[at - 1], draft.start[at], 3) + DETECTOR_LAG_SECONDS
+        early, late = speech.seconds_in(edges[:-1], edges[1:])
+        if abs(late - early) >= TELLING_SECONDS:
+            return replace(change, leads=bool(late > early))
+    # A worker hears and types the segment's own words. One that takes in the whole pause shows nothing.
+    opens, closes = at == segment.first_word, at == segment.end_word
+    own_gap = (
+        segment.first_slot <= change.first_slot < segment.end_slot
+        and splicing.room(draft, at) >= SHORTEST_PAUSE_SECONDS
+    )
+    if opens == closes or own_gap or (opens and tokens.ends_sentence(change.text)):
+        return change
+    return replace(change, leads=opens)
+
+
+def _of_gross_error(recording: Recording, draft: Transcript, segment: Segment, found: list[changes.Change]) -> Reading:
+    """Where nearly everything is wrong, one rewrite stands or falls whole, and shows little of its worker."""
+    own = [change for change in found if _is_within(segment, change)]
+    errors = sum(normalising.errors_mended(draft, own))
+    if not errors or errors < REWRITTEN_SHARE * segment.expected_errors:
+        return _of_ordinary(recording, draft, segment, found)
+    rewrite = own[0]
+    if segment.first_word < segment.end_word:
+        words, at = [], segment.first_word
+        for change in own:
+            words += draft.words[at : change.first_slot // 2] + tokens.split(change.text)
+            at = change.end_slot // 2
+        words += draft.words[at : segment.end_word]
+        text = tokens.join(words, tokens.usual_joins(words))
+        rewrite = changes.Change(2 * segment.first_word + 1, 2 * segment.end_word, text)
+    tally, unsure = evidence.empty(), np.zeros(len(segment.doubt), bool)
+    others = [change for change in found if change not in own]
+    pairs = zip(others, normalising.errors_mended(draft, others), strict=True)
+    rows = [_weighable(recording, draft, segment, *pair, unsure, tally) for pair in pairs]
+    zipf = [vocabulary.zipf(word, recording.language) for word in normalising.spoken(rewrite.text)[0]]
+    weights = {"errors": errors, "doubt": GROSS_DOUBT, "plausibility": weighing.plausibility_of_rewrite(zipf)}
+    rows.append(
+        Change(recording_id=recording.id, source=Source.WORKER, kind=int(Kind.REWRITE), **vars(rewrite), **weights)
+    )
+    return Reading(rows, np.full(len(segment.doubt), errors / len(segment.doubt)), tally, [])
+
+
+def _of_ordinary(recording: Recording, draft: Transcript, segment: Segment, found: list[changes.Change]) -> Reading:
     tally = evidence.empty()
     if segment.planted_word is not None and segment.planted_text is not None:
         found, outcome = _without_the_plant(
@@ -65,7 +156,9 @@ def read(
 
     doubt, words = segment.prior_doubt, segment.word_slots
     telling = np.zeros(len(doubt), bool)
-    telling[words] = ~evidence.in_a_run(doubt[words], slot_errors[words] > 0)
+    # What is taken for a gross error may be none, so leaving it says nothing against the worker.
+    if segment.reason != Purpose.GROSS_ERROR.label:
+        telling[words] = ~evidence.in_a_run(doubt[words], slot_errors[words] > 0)
     tally += evidence.of_words(doubt[telling], slot_errors[telling] > 0)
     sure = telling & (doubt < evidence.SURE_BELOW)
     rows = [_weighable(recording, draft, segment, *pair, sure, tally) for pair in zip(found, counts, strict=True)]
@@ -75,7 +168,6 @@ def read(
     tally[evidence.OCCASIONS], tally[evidence.EXPLAINED] = kinds.chances(
         doubt[segment.first_slot % 2 :: 2], doubt[words]
     )
-    tally[evidence.RUSHED] = evidence.is_rushed(seconds, segment.end - segment.start)
     return Reading(rows, draft_errors, tally, on_given)
 
 
@@ -113,9 +205,7 @@ def _weighable(
             tally[evidence.NON_WORD if min(new_zipf) < weighing.NON_WORD_BELOW_ZIPF else evidence.REAL_WORD] += 1
     return Change(
         recording_id=recording.id,
-        first_slot=change.first_slot,
-        end_slot=change.end_slot,
-        text=change.text,
+        **vars(change),
         source=Source.WORKER,
         in_context=not len(slots),
         kind=int(kind),
@@ -129,7 +219,7 @@ def _without_the_plant(
     draft: Transcript, found: list[changes.Change], word: int, planted: str, language: str | None
 ) -> tuple[list[changes.Change], int]:
     """The changes that owe nothing to the planted word, and what became of it."""
-    [planted_key, key] = tokens.comparable([planted, draft.words[word]])
+    planted_key, key = map(normalising.key, (planted, draft.words[word]))
     kept, outcomes = [], {evidence.RESTORED}
     for change in found:
         typed = normalising.spoken(change.text)[1]

@@ -105,4 +105,6 @@ def _commit(context: Context, seen: Recording, write: Commit) -> bool:
 
 def _save(steps: list[Step], session: Session, _project: Project, recording: Recording) -> None:
     session.add(ListeningSteps(recording_id=recording.id, steps=steps))
-    recording.listened = max(recording.listened, min(steps[-1].reached / recording.seconds, 1.0))
+    recording.listened = max(
+        recording.listened, min((steps[-1].reached + recording.offset_seconds) / recording.seconds, 1.0)
+    )

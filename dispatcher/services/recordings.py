@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import PurePath
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, Invalid
-from dispatcher.services import drafts, jobs, listening, managing, media, pairing
+from dispatcher.services import drafts, jobs, listening, managing, media, milestones, pairing
 from dispatcher.services.access import existing, refuse_if_closed
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
@@ -27,6 +27,16 @@ from dispatcher.transcripts import codec, reading
 from dispatcher.transcripts.transcript import Transcript
 
 MAX_NAME_LENGTH = 255
+REPLACEABLE = RecordingState.MISMATCHED, RecordingState.FAILED
+ORDERS: dict[str, tuple[Any, ...]] = {
+    "worst": (
+        (Recording.state == RecordingState.READY).asc(),
+        Recording.error_rate.desc().nulls_first(),
+        Recording.first_slot,
+    ),
+    "added": (Recording.first_slot,),
+}
+"""The worst are those that cannot be worked on, and then those with the highest estimate."""
 
 
 class Upload(NamedTuple):
@@ -85,11 +95,12 @@ def add_transcripts(
         session.add_all(Draft(recording_id=row.id, packed=data) for row, data in new)
         importing = [row.id for row in added if row.state == RecordingState.IMPORTING]
         jobs.ask(session, project, JobKind.IMPORT, importing, now)
+        milestones.reopen(session, project, now)
     return added
 
 
 def attach_audio(context: Context, recording: Recording, audio: Upload) -> Recording:
-    """Give audio to a recording that has none, or whose audio failed."""
+    """Give audio to a recording that has none, or whose audio failed or does not fit."""
     return _attach(context, recording.project_id, audio, lambda session, _: existing(session, Recording, recording.id))
 
 
@@ -110,15 +121,17 @@ def pair_audio(context: Context, project_id: str, audio: Upload, name: str | Non
     return _attach(context, project_id, audio, found_or_new)
 
 
-def listing(context: Context, project_id: str, page: int = 1, per_page: int = PER_PAGE) -> Page[Recording]:
+def listing(
+    context: Context, project_id: str, page: int = 1, per_page: int = PER_PAGE, order: str = "worst"
+) -> Page[Recording]:
     query = select(Recording).where(Recording.project_id == project_id)
-    return page_of(context, query.order_by(Recording.first_slot), page, per_page)
+    return page_of(context, query.order_by(*ORDERS[order]), page, per_page)
 
 
 def every(context: Context, project_id: str) -> Iterator[Recording]:
     page: int | None = 1
     while page:
-        found = listing(context, project_id, page, 1000)
+        found = listing(context, project_id, page, 1000, "added")
         yield from found.items
         page = found.next_page
 
@@ -146,12 +159,14 @@ def _attach(
         with context.locked(project_id) as (session, project):
             refuse_if_closed(project)
             recording = which(session, project)
-            if recording.has_audio or recording.upload:
+            is_usable = recording.has_audio and not (recording.has_draft and recording.state in REPLACEABLE)
+            if is_usable or recording.upload:
                 raise Conflict(f"{recording.name!r} already has audio", "audio")
             recording.upload, recording.audio_name, recording.failure = upload, audio.filename, None
             if recording.state != RecordingState.READY:
                 recording.state = RecordingState.IMPORTING
             jobs.ask(session, project, JobKind.IMPORT, [recording.id], context.clock())
+            milestones.reopen(session, project, context.clock())
     return recording
 
 
@@ -163,8 +178,6 @@ def _take_draft(
     edits = select(Change.id).where(Change.recording_id == recording.id, by_hand)
     if managing.is_handed_out(session, recording) or session.scalar(edits.limit(1)):
         raise Conflict(f"{recording.name!r} was transcribed here and work on it has begun; add this as a further draft")
-    if recording.has_audio and (cause := drafts.misfit(draft, recording.seconds)):
-        raise Invalid(f"{recording.audio_name}: {cause}", "draft")
     listening.end(session, recording)
     if recording.has_draft:
         jobs.outdate_plans(session, project, now)

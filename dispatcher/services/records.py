@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from dispatcher.quality import evidence, trust
 from dispatcher.quality.trust import Record
 from dispatcher.quality.weighing import Skill
-from dispatcher.services import events, jobs
+from dispatcher.services import disagreement, events, jobs
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Project, Standing, Worker
@@ -26,7 +26,9 @@ _lock = threading.Lock()
 
 
 def tally_of(worker: Worker) -> evidence.Tally:
-    return sum((np.array(counts) for counts in (worker.evidence, worker.reviews) if counts), evidence.empty())
+    counts = (np.array(counts) for counts in (worker.evidence, worker.reviews) if counts)
+    # Reviews take back the evidence of misheard answers, which was rounded when it was stored.
+    return np.maximum(sum(counts, evidence.empty()), 0)
 
 
 def tallies_of(workers: Sequence[Worker]) -> evidence.Tally:
@@ -34,7 +36,7 @@ def tallies_of(workers: Sequence[Worker]) -> evidence.Tally:
 
 
 def checks_of(worker: Worker) -> float:
-    return float(tally_of(worker)[[evidence.RESTORED, evidence.LEFT, evidence.MANGLED]].sum())
+    return float(tally_of(worker)[[evidence.RESTORED, evidence.LEFT, evidence.MANGLED, evidence.IMPLAUSIBLE]].sum())
 
 
 def measured(project: Project, workers: Sequence[Worker]) -> list[Record]:
@@ -81,7 +83,9 @@ def dismiss_if_unhelpful(session: Session, project: Project, worker: Worker, rec
     """Their pay is not touched. The project's job reopens their segments."""
     if not (project.quality_checks and worker.standing == Standing.CHECKED and can_be_judged(worker)):
         return
-    if record.clearly_worth_less_than(dismissal_bar(project)):
+    if record.clearly_worth_less_than(dismissal_bar(project)) and (
+        record.pastes or not disagreement.is_excused(session, worker)
+    ):
         _change_standing(session, project, worker, Standing.DISMISSED, now)
 
 

@@ -4,18 +4,30 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, case, select, update
 from sqlalchemy.orm import Session
 
 from dispatcher.planning import batching, cost_model, deep, plans, remaining, shortlist
 from dispatcher.planning.costs import PRIOR
 from dispatcher.planning.pieces import NO_SEGMENTS, cut_pieces
-from dispatcher.services import archives, assessing, claims, jobs, learning, plan_store, records
+from dispatcher.services import archives, assessing, claims, jobs, learning, mending, milestones, plan_store, records
 from dispatcher.services.access import existing
 from dispatcher.services.adapting import notes, sources
 from dispatcher.services.context import Context
 from dispatcher.services.time_box import GRACE_SECONDS
-from dispatcher.store.tables import STOPPED, Answer, JobKind, Plan, Project, Segment, Worker
+from dispatcher.store.tables import (
+    STOPPED,
+    Answer,
+    Batch,
+    BatchState,
+    JobKind,
+    Plan,
+    Project,
+    Recording,
+    RecordingState,
+    Segment,
+    Worker,
+)
 from dispatcher.transcripts import normalising, vocabulary
 
 WORKER_PLAN_SEGMENTS = 400
@@ -37,32 +49,57 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
         adapted, adapt_again = learning.adaptations(session, seen), sources.is_due(session, seen, recordings)
         described = learning.with_hints(session, recordings, adapted)
         assessment = assessing.assess(session, seen, recordings, learning.prior_doubt(described.values()))
-        survey = learning.survey(seen, recordings, described, assessment)
+        survey = learning.survey(session, seen, recordings, described, assessment)
         pieces, taken = archives.pieces(session, seen), claims.taken(session, seen)
         answered = timings(session, (Worker.project_id == project_id) & Worker.standing.not_in(STOPPED))
+        leased = (
+            select(Segment.recording_id)
+            .join(Batch)
+            .where(Batch.project_id == project_id, Batch.state == BatchState.OPEN)
+        )
+        in_hand = set(session.scalars(leased.distinct()))
     grid = cost_model.expected_seconds(answered, PRIOR.grid())
     segments = samples = NO_SEGMENTS
     curve: deep.Curve = []
+    unconfirmed = {key for key, summary in survey.recordings.items() if summary.has_untried_errors}
     for first, end in assessment.reopen.values():
         # Should these be taken for another reason too, leasing will skip them.
         taken[first:end] = False
     if pieces:
         pieces = pieces.with_errors(survey.removable)
         segments, curve = deep.plan(pieces, taken, grid, assessment.typical_skill, _budget(seen), GRACE_SECONDS)
-        samples = remaining.samples(pieces, taken[: seen.slots] | survey.heard, grid, context.random)
+        closed = taken[: seen.slots] | survey.heard
+        wanted = {
+            r.id: (r.first_slot, r.first_slot + 2 * r.words + 1, count)
+            for r in recordings
+            if (count := survey.recordings[r.id].samples_wanted)
+        }
+        samples = remaining.samples(pieces, closed, list(wanted.values()), grid, context.random)
+        # Where nothing is left to draw a sample from, none is waited for.
+        free = pieces.first_slot[~closed[pieces.end_slot - 1] & (pieces.words > 0) & ~pieces.gross]
+        unconfirmed |= {
+            key for key, span in wanted.items() if key in in_hand or np.ptp(np.searchsorted(free, span[:2]))
+        }
     scores = {name: getattr(survey, name) for name in ("prior", "doubt", "removable", "heard")}
     scores |= notes.arrays(recordings, assessment.weighed, adapted)
     arrays = plan_store.packed(segments=segments[:DEEP_PLAN_SEGMENTS], samples=samples, grid=grid, **scores)
-    words = sum(recording.words for recording in recordings)
 
     basis = {"generation": seen.generation, "claims_version": seen.claims_version, "answers": seen.answers}
     if not plan_store.save(context, project_id, project_id, version, arrays=arrays, curve=curve, **basis):
         return
     with context.locked(project_id) as (session, project):
-        rates = [min(errors / words, 1.0) if words else None for errors in survey.remaining]
-        project.error_rate, project.error_rate_low, project.error_rate_high = rates
+        project.error_rate, project.error_rate_low, project.error_rate_high = survey.error_rates
         project.samples = survey.samples
+        # A recording that was screened meanwhile is not in this estimate.
+        current = select(Recording.id, Recording.screened_in).filter_by(
+            project_id=project_id, state=RecordingState.READY
+        )
+        surveyed = {key: at <= seen.generation and key in survey.recordings for key, at in session.execute(current)}
+        project.unconfirmed = sum(key in unconfirmed or not known for key, known in surveyed.items())
+        rows = [{"id": key} | survey.recordings[key].columns for key, known in surveyed.items() if known]
+        session.execute(update(Recording), rows)
         assessing.store(session, project, assessment, context.clock())
+        milestones.review(session, project, context.clock())
         jobs.replan_workers(session, project, context.clock(), everybody)
         if adapt_again:
             jobs.ask(session, project, JobKind.ADAPT, [project_id], context.clock())
@@ -113,7 +150,11 @@ def prepare(context: Context, project_id: str) -> None:
 def timings(session: Session, whose: ColumnElement[bool]) -> cost_model.Timings:
     recent = (
         select(
-            Segment.end_slot // 2 - Segment.first_slot // 2,
+            # A part of a gap is planned by the words that are expected in it.
+            case(
+                (Segment.part_slot.is_(None), Segment.end_slot // 2 - Segment.first_slot // 2),
+                else_=Segment.expected_errors / mending.WRONG_SHARE,
+            ),
             Segment.end - Segment.start,
             Segment.expected_errors,
             Answer.reported_ms,

@@ -29,7 +29,7 @@ def stamps(session: Session, project: Project, recordings: Sequence[Recording]) 
     crowd = hash(
         repr((list(map(tuple, session.execute(workers))), project.trust_settings, max(latest.values(), default=0)))
     )
-    return {r.id: (changes.get(r.id), r.id in latest and crowd, project.quality_checks) for r in recordings}
+    return {r.id: (changes.get(r.id), r.id in latest and crowd, project.quality_checks, r.state) for r in recordings}
 
 
 def hear(session: Session, project: Project, stale: Sequence[Recording]) -> believing.Hearing:

@@ -25,7 +25,6 @@ from dispatcher.store.tables import (
 
 LONGEST_WAIT_MS = 300_000
 LEAST_ABSENCE_SECONDS = 1800
-WORK_IS_GONE = Outcome.FINISHED, Outcome.TARGET_REACHED
 NO_PLACE = "there is no place left in this project; please return or cancel the task where you found it"
 
 
@@ -57,7 +56,9 @@ def start(
     session.add(stint)
     session.flush()
     # Somebody who finds the work gone need not read the instructions to learn that.
-    if project.outcome == Outcome.CLOSED or (project.outcome in WORK_IS_GONE and not jobs.pending(session, project.id)):
+    if project.outcome == Outcome.CLOSED or (
+        project.outcome in milestones.WORK_IS_DONE and not jobs.pending(session, project.id)
+    ):
         finish(session, project, stint, project.outcome, now)
     return stint
 

@@ -28,7 +28,7 @@ def sort(draft: Transcript, segment: Segment, found: list[Change]) -> Sorted:
     # Read as an answer, so that it is cut into changes in the same way.
     words = segment.first_word, segment.end_word
     given = changes.changes_from_answer(draft, segment.first_slot, segment.end_slot, segment.text, context=words)
-    kept = [change for change in found if change in given and not worded([change])]
+    kept = [change for change in found if _plain(change) in given and not worded([change])]
     verdicts = []
     for key, first, end, _ in segment.applied:
         # A word that is added or dropped beside its twin may be found on the other side of that.
@@ -38,8 +38,12 @@ def sort(draft: Transcript, segment: Segment, found: list[Change]) -> Sorted:
         same = list(map(_identity, typed)) == list(map(_identity, theirs))
         kept += typed * same
         verdicts.append([key, same if same or not typed else None, first, end])
-    restyled = [change for change in found if change in kept and change not in given]
+    restyled = [change for change in found if change in kept and _plain(change) not in given]
     return Sorted([change for change in found if change not in kept], restyled, verdicts)
+
+
+def _plain(change: Change) -> Change:
+    return Change(change.first_slot, change.end_slot, change.text)
 
 
 def _said(text: str) -> list[str]:

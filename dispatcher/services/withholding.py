@@ -21,6 +21,13 @@ def release(session: Session, project: Project, recording: Recording, draft: Tra
     claims.release(session, project, _spans(recording, draft))
 
 
+def moved(withheld: Iterable[Sequence[float]], seconds: float) -> list[list[float]]:
+    """For a draft that moves by so much. A range may have been chosen by ear or by its words, so both stay hidden."""
+    ranges = {(start, end) for start, end in withheld}
+    ranges |= {(round(max(start + seconds, 0), 3), round(end + seconds, 3)) for start, end in ranges if end > -seconds}
+    return sorted(map(list, ranges))
+
+
 def hidden_words(withheld: Iterable[Sequence[float]], draft: Transcript) -> NDArray[np.bool_]:
     hidden = np.zeros(len(draft), bool)
     for start, end in withheld:

@@ -76,7 +76,7 @@ class Person:
         heard = (self.ears[truth.draft.name] if self.ears else truth).heard(start, end)
         drafted, keys = normalising.spoken(shown)
         typed: list[str] = []
-        for block in Levenshtein.opcodes(keys, tokens.comparable(heard)):
+        for block in Levenshtein.opcodes(keys, list(map(normalising.key, heard))):
             keeps = self.habit.keeps_draft if block.tag == "equal" else random.random() >= self.care.fix
             typed += drafted[block.src_start : block.src_end] if keeps else heard[block.dest_start : block.dest_end]
         typed = [_spoiled(word, truth.words, random) if random.random() < self.care.spoil else word for word in typed]
@@ -84,7 +84,7 @@ class Person:
             self.habit.overhead_seconds
             + self.habit.per_audio_second * (end - start)
             + self.habit.per_word_seconds * len(typed)
-            + self.habit.per_error_seconds * Levenshtein.distance(keys, tokens.comparable(typed))
+            + self.habit.per_error_seconds * Levenshtein.distance(keys, list(map(normalising.key, typed)))
         )
         noise = random.gamma(1 / self.noise_variance, self.noise_variance)
         text = shown if typed == drafted else tokens.join(typed, tokens.usual_joins(typed))

@@ -28,6 +28,8 @@ class Reference:
     materials: str = ""
     further_drafts: Sequence[Transcript] = ()
     """These two are the requester's, so the product does get them."""
+    offset_seconds: float = 0.0
+    """How much later the words really come in the audio."""
 
     @classmethod
     def of(cls, draft: Transcript, text: str, audio: Path | None = None) -> Self:
@@ -55,7 +57,9 @@ class Reference:
         return cls(draft, words, times, audio)
 
     def heard(self, start: float, end: float) -> list[str]:
-        return [self.words[index] for index in np.flatnonzero((self.times >= start) & (self.times < end))]
+        """Between two times of the audio."""
+        times = self.times + self.offset_seconds
+        return [self.words[index] for index in np.flatnonzero((times >= start) & (times < end))]
 
     def errors(self, transcript: Transcript) -> int:
         return normalising.errors_between(transcript.text(), " ".join(self.words))

@@ -1,11 +1,13 @@
 """Changes to a draft: finding them in an answer, and applying them."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import Any, Self
 
 from dispatcher.transcripts import retyping, splicing, tokens
-from dispatcher.transcripts.alignment import align
+from dispatcher.transcripts.alignment import Block, align
 from dispatcher.transcripts.transcript import Transcript
 
 
@@ -16,6 +18,15 @@ class Change:
     first_slot: int
     end_slot: int
     text: str
+    start: float | None = None
+    end: float | None = None
+    """For an insertion that fills only a part of its gap: which, in the draft's seconds."""
+    leads: bool | None = None
+    """For an insertion: whether it goes with the word after it, where that is known."""
+
+    @classmethod
+    def of(cls, row: Any) -> Self:
+        return cls(row.first_slot, row.end_slot, row.text, row.start, row.end, row.leads)
 
 
 @dataclass(frozen=True)
@@ -81,26 +92,56 @@ def changes_from_answer(
     return changes
 
 
+def overlap(one: Any, other: Any) -> bool:
+    """Of two changes or answers. Parts of one gap do only if they are mostly the same stretch of it."""
+    if one.first_slot >= other.end_slot or other.first_slot >= one.end_slot:
+        return False
+    if one.start is None or other.start is None:
+        return True
+    shared = min(one.end, other.end) - max(one.start, other.start)
+    return bool(shared > min(one.end - one.start, other.end - other.start) / 2)
+
+
 def winners(changes: Sequence[Change]) -> list[int]:
     """The indices of the changes that stand, ascending. One that a later winner overlaps is dropped whole."""
-    taken = bytearray(max((change.end_slot for change in changes), default=0))
+    holders: dict[int, list[Change]] = defaultdict(list)
     standing = []
-    for index in reversed(range(len(changes))):
-        first, end = changes[index].first_slot, changes[index].end_slot
-        if taken.find(1, first, end) < 0:
-            taken[first:end] = b"\1" * (end - first)
+    for index, change in reversed(list(enumerate(changes))):
+        slots = range(change.first_slot, change.end_slot)
+        if not any(overlap(change, other) for slot in slots for other in holders.get(slot, ())):
+            for slot in slots:
+                holders[slot].append(change)
             standing.append(index)
     return standing[::-1]
 
 
 def apply_changes(draft: Transcript, changes: Sequence[Change]) -> Transcript:
     """The draft with the changes that stand."""
-    return splicing.splice(draft, [(c.first_slot // 2, c.end_slot // 2, c.text) for c in as_applied(changes)])
+    edits = [
+        splicing.Edit(c.first_slot // 2, c.end_slot // 2, c.text, c.start, c.end, c.leads) for c in as_applied(changes)
+    ]
+    return splicing.splice(draft, edits)
+
+
+def one_for_each_place(changes: Sequence[Change]) -> list[Change]:
+    """Changes that do not overlap, in order, with the parts of each gap joined."""
+    found = []
+    for _, group in groupby(sorted(changes, key=_place), lambda change: change.first_slot):
+        first, *others = parts = list(group)
+        if others:
+            words = [word for part in parts for word in tokens.split(part.text)]
+            first = replace(first, text=tokens.join(words, tokens.usual_joins(words)), end=others[-1].end)
+        found.append(first)
+    return found
+
+
+def _place(change: Change) -> tuple[int, float]:
+    return change.first_slot, change.start or 0
 
 
 def as_applied(changes: Sequence[Change]) -> list[Change]:
     """Those that stand, in order. A word that two neighbouring changes both add is left in one."""
-    standing = sorted((changes[index] for index in winners(changes)), key=lambda change: change.first_slot)
+    standing = sorted((changes[index] for index in winners(changes)), key=_place)
     for index in range(1, len(standing)):
         left, right = standing[index - 1 : index + 1]
         if count := _repeated(left, right):
@@ -119,7 +160,8 @@ def _edits(draft: Transcript, first_word: int, end_word: int, typed: list[str], 
         shown += tokens.split(draft.words[index])
         word_at[len(shown)] = index + 1
     i = j = 0
-    for first_i, end_i, first_j, end_j in align(shown, typed):
+    blocks = _with_room(align(shown, typed), typed, lambda i: splicing.room(draft, word_at[i]) if i in word_at else 0)
+    for first_i, end_i, first_j, end_j in blocks:
         word_for_word = end_i - first_i == end_j - first_j
         ends = [(end_i - k, end_j - k) for k in reversed(range(end_i - first_i if word_for_word else 1))]
         for next_i, next_j in ends:
@@ -127,6 +169,32 @@ def _edits(draft: Transcript, first_word: int, end_word: int, typed: list[str], 
                 if shown[i:next_i] != typed[j:next_j]:
                     yield _Edit(word_at[i], word_at[next_i], offset + j, offset + next_j)
                 i, j = next_i, next_j
+
+
+def _with_room(blocks: list[Block], typed: list[str], room: Callable[[int], float]) -> list[Block]:
+    """Added words that begin or end like their neighbours fit in several gaps. Put them in the longest."""
+    keys = tokens.comparable(typed)
+
+    def is_match(at: int) -> bool:
+        if not 0 <= at < len(blocks):
+            return False
+        i, end_i, j, end_j = blocks[at]
+        return end_i - i == end_j - j == 1
+
+    for at, (i, end_i, j, end_j) in enumerate(blocks):
+        if i < end_i or end_j - j < 2:
+            continue
+        back = on = 0
+        while is_match(at - back - 1) and keys[j - back - 1] == keys[end_j - back - 1]:
+            back += 1
+        while is_match(at + on + 1) and keys[j + on] == keys[end_j + on]:
+            on += 1
+        move = max(range(-back, on + 1), key=lambda move: (round(room(i + move), 1), -abs(move)))
+        if move:
+            before = [(i + k, i + k + 1, j + k, j + k + 1) for k in range(-back, move)]
+            after = [(i + k, i + k + 1, end_j + k, end_j + k + 1) for k in range(move, on)]
+            blocks[at - back : at + on + 1] = [*before, (i + move, i + move, j + move, end_j + move), *after]
+    return blocks
 
 
 def _as_change(edit: _Edit, typed: list[str], joined: list[bool]) -> Change:
@@ -148,7 +216,8 @@ def _surplus(change: Change) -> int:
 
 def _repeated(left: Change, right: Change) -> int:
     """How many added words end one change and also begin the next, with no draft word between the two."""
-    if left.end_slot // 2 != right.first_slot // 2:
+    # The parts of a gap are cut at pauses and their clips do not overlap, so what both have was said twice.
+    if left.end_slot // 2 != right.first_slot // 2 or (left.start is not None and right.start is not None):
         return 0
     ending, beginning = (tokens.comparable(tokens.split(change.text)) for change in (left, right))
     most = min(_surplus(left) + _surplus(right), len(ending), len(beginning), retyping.MAX_RETYPED_WORDS)

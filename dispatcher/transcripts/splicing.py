@@ -15,6 +15,17 @@ _CUE_WORDS = 4
 _CUE_SECONDS = 1.0
 
 
+class Edit(NamedTuple):
+    """A change, by words."""
+
+    first_word: int
+    end_word: int
+    text: str
+    start: float | None = None
+    end: float | None = None
+    leads: bool | None = None
+
+
 class _Place(NamedTuple):
     source: int
     """The draft word whose speaker, cue and segment the new word takes."""
@@ -25,8 +36,8 @@ class _Place(NamedTuple):
     in_cue: bool = True
 
 
-def splice(draft: Transcript, edits: list[tuple[int, int, str]]) -> Transcript:
-    """The draft with each (first_word, end_word, text) put in. The ranges are in order and do not overlap."""
+def splice(draft: Transcript, edits: list[Edit]) -> Transcript:
+    """The draft with each edit put in. They are in order and do not overlap."""
     if not edits or not len(draft):
         return draft
     words: list[str] = []
@@ -35,14 +46,15 @@ def splice(draft: Transcript, edits: list[tuple[int, int, str]]) -> Transcript:
     joins: dict[int, bool] = {}
     seams: dict[int, int | None] = {}
     kept = 0
-    for first, end, text in [*edits, (len(draft), len(draft), "")]:
+    for edit in [*edits, Edit(len(draft), len(draft), "")]:
+        first, end, text = edit[:3]
         words += draft.words[kept:first]
         sources += range(kept, first)
         kept = end
         new, joined = tokens.split_with_joins(text)
         seams.setdefault(len(words), first if first < end or not new else None)
         if new:
-            found = list(_replacing(draft, first, end, new) if first < end else _inserting(draft, first, new))
+            found = list(_replacing(draft, first, end, new) if first < end else _inserting(draft, edit, new))
             places.update(enumerate(found, len(words)))
             joins.update(enumerate(joined, len(words)))
             sources += [place.source for place in found]
@@ -97,12 +109,13 @@ def _replacing(draft: Transcript, first: int, end: int, new: list[str]) -> Itera
         yield from _sharing(own, head, start, stop, draft.audible_start[head], draft.audible_end[last])
 
 
-def _inserting(draft: Transcript, at: int, new: list[str]) -> Iterator[_Place]:
-    """New words go with the word before the gap, unless that one ended a sentence and they do not."""
-    opens = at == 0 or (
-        at < len(draft) and tokens.ends_sentence(draft.words[at - 1]) and not tokens.ends_sentence(new[-1])
-    )
+def _inserting(draft: Transcript, edit: Edit, new: list[str]) -> Iterator[_Place]:
+    at = edit.first_word
+    opens = at == 0 or (at < len(draft) and (_leads(draft, at, new) if edit.leads is None else edit.leads))
     source = at if opens else at - 1
+    if edit.start is not None and edit.end is not None:
+        places = _sharing(new, source, edit.start, edit.end, edit.start, edit.end)
+        return (place._replace(in_cue=not _between_cues(draft, at)) for place in places)
     gap_start, gap_end = _gap(draft, at)
     seconds = min(max(gap_end - gap_start, 0), len(new) * _SLOW_WORD_SECONDS)
     stop = gap_end if opens else gap_start + seconds
@@ -111,10 +124,29 @@ def _inserting(draft: Transcript, at: int, new: list[str]) -> Iterator[_Place]:
         start = max(start, draft.start[at - 1] + timing.MIN_WORD_SECONDS)
     audible_end = draft.audible_end[at] if at < len(draft) else stop
     places = _sharing(new, source, start, stop, draft.audible_start[at - 1] if at else 0, audible_end)
-    # A whole phrase that was missed between two subtitles needs one of its own.
-    between_cues = not 0 < at < len(draft) or draft.cue[at - 1] != draft.cue[at]
-    alone = between_cues and len(new) >= _CUE_WORDS and seconds >= _CUE_SECONDS
+    alone = len(new) >= _CUE_WORDS and seconds >= _CUE_SECONDS and _between_cues(draft, at)
     return (place._replace(in_cue=not alone) for place in places)
+
+
+def _between_cues(draft: Transcript, at: int) -> bool:
+    """A whole phrase that was missed there needs a subtitle of its own."""
+    return bool(not 0 < at < len(draft) or draft.cue[at - 1] != draft.cue[at])
+
+
+def _leads(draft: Transcript, at: int, new: list[str]) -> bool:
+    """Whether new words go with the word after their gap. Sentences decide, then clauses, then the cues' pace."""
+    for ends in (tokens.ends_sentence, tokens.ends_clause):
+        if ends(draft.words[at - 1]) != ends(new[-1]):
+            return ends(draft.words[at - 1])
+    # A cue that lacks words has more time for each letter than its neighbour.
+    before, after = ((draft.end[word] - draft.start[word]) / (len(draft.words[word]) + 1) for word in (at - 1, at))
+    return bool(draft.cue[at - 1] != draft.cue[at] and after > before)
+
+
+def room(draft: Transcript, at: int) -> float:
+    """The seconds between word `at` and the one before it. Past the last word, no length is known."""
+    start, end = _gap(draft, at)
+    return float(end - start) if at < len(draft) else 0.0
 
 
 def _gap(draft: Transcript, at: int) -> tuple[float, float]:

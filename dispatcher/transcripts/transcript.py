@@ -1,6 +1,6 @@
 """The words of one recording, as parallel arrays."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -106,3 +106,11 @@ WORD_ARRAYS = (
 def arrays_at(transcript: Transcript, indices: NDArray[np.intp]) -> dict[str, Any]:
     """Copies of all the per-word arrays, holding the words at `indices`."""
     return {name: getattr(transcript, name)[indices] for name in WORD_ARRAYS}
+
+
+def shifted(transcript: Transcript, seconds: float) -> Transcript:
+    """The words on another clock, on which they can lie before 0. Cues keep their own times."""
+    if not seconds:
+        return transcript
+    names = "start", "end", "audible_start", "audible_end"
+    return replace(transcript, **{name: (getattr(transcript, name) + seconds).round(3) for name in names})

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from api import current
-from api.cli.terminal import clock
 from dispatcher import money as sums
+from dispatcher.clock import clock
 from dispatcher.services import pay
 from dispatcher.services.overview import totals
 from dispatcher.store.tables import Project

@@ -9,7 +9,7 @@ from api.pages.dashboard import charts, query
 from api.pages.editor import wording
 from api.rest import amounts
 from api.rest.projects import join_url
-from dispatcher.services import pay, sampling
+from dispatcher.services import pay, sampling, unresolved
 from dispatcher.services.overview import listings, review, series, totals
 from dispatcher.services.terms import MAX_BUDGET_SECONDS
 
@@ -32,6 +32,7 @@ def overview(project_id: str) -> str:
         project=project,
         join_url=join_url(project.join_code),
         totals=totals.of_project(context, project.id),
+        left=unresolved.totals(context, project.id) if project.outcome else [],
         forecast=charts.of_project(project, "forecast"),
         samples_to_stop=sampling.SAMPLES_TO_STOP,
         progress=charts.of_project(project, "progress"),
@@ -65,6 +66,13 @@ def review_queue(project_id: str) -> str:
     machines = query.text("state") == "suggested" or not project.quality_checks
     cases = review.page_of(current.context(), project, query.page(), machines)
     return render_template("dashboard/project/review.html", project=project, cases=cases, machines=machines)
+
+
+@blueprint.get("/projects/<project_id>/unresolved")
+def list_unresolved(project_id: str) -> str:
+    project = current.project(project_id)
+    items = unresolved.listing(current.context(), project.id, query.page())
+    return render_template("dashboard/project/unresolved.html", project=project, items=items)
 
 
 @blueprint.get("/projects/<project_id>/settings")

@@ -49,7 +49,9 @@ def as_changes(wording: Wording, places: Sequence[Respelling]) -> Iterator[Chang
         for place in reversed(own):
             words[place.first - first : place.end - first] = [place.text]
             del joined[place.first - first + 1 : place.end - first]
-        yield Change(int(wording.slots[first, 0]), int(wording.slots[end - 1, 1]), tokens.join(words, joined))
+        first_slot, end_slot = int(wording.slots[first, 0]), int(wording.slots[end - 1, 1])
+        part = wording.parts.get(first_slot, ()) if end_slot == first_slot + 1 else ()
+        yield Change(first_slot, end_slot, tokens.join(words, joined), *part)
 
 
 def _at(wording: Wording, first: int, end: int, key: str, name: str) -> Respelling:

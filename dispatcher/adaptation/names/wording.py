@@ -1,6 +1,6 @@
 """A transcript as it stands, with each word's place in the draft."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -16,6 +16,8 @@ class Applied(NamedTuple):
     end_slot: int
     text: str
     source: str
+    start: float | None = None
+    end: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,8 @@ class Wording:
     """The recogniser's own, and 0 where it gave none or the word has been changed."""
     sources: dict[int, str]
     """For the words that have been changed."""
+    parts: Mapping[int, tuple[float | None, float | None]]
+    """By slot, for the changes that fill only a part of their gap."""
 
     @classmethod
     def of(cls, draft: Transcript, applied: Sequence[Applied]) -> Self:
@@ -58,7 +62,8 @@ class Wording:
         numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
         codes = np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
         times = np.c_[since, until].astype(np.float32)
-        return cls(list(numbers), codes, tight, slots, times, doubt.astype(np.float32), sources)
+        parts = {change.first_slot: (change.start, change.end) for change in applied if change.end}
+        return cls(list(numbers), codes, tight, slots, times, doubt.astype(np.float32), sources, parts)
 
     def __len__(self) -> int:
         return len(self.codes)

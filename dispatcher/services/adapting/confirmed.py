@@ -1,7 +1,7 @@
 """What people have confirmed: corrections to carry, and text for the language model."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from dispatcher.adaptation.carrying import Correction
 from dispatcher.adaptation.guesses import Guess
 from dispatcher.adaptation.language import Passage, Swap
-from dispatcher.quality import trust
-from dispatcher.quality.trust import Record
+from dispatcher.quality.kinds import Kind
 from dispatcher.services import withholding
-from dispatcher.services.believing import APPLIED, Hearing, Weighed
+from dispatcher.services.believing import APPLIED, Weighed, applied_changes
 from dispatcher.store.tables import MACHINES, Recording, Source
 from dispatcher.transcripts import changes, tokens
 from dispatcher.transcripts.transcript import Transcript
@@ -20,27 +19,9 @@ from dispatcher.transcripts.transcript import Transcript
 SURE_FROM = 0.8
 
 
-def heard_words(
-    recording: Recording, hearing: Hearing, by_worker: Mapping[str, Record], weighed: Sequence[Weighed]
-) -> NDArray[np.bool_]:
-    """A flag for each word that the requester has typed, or that a helpful worker has listened to."""
-    heard = np.zeros(recording.words, bool)
-    for answer in hearing.answers.get(recording.id, ()):
-        if by_worker[answer.worker_id].worth > trust.LEAST_WORTH:
-            heard[answer.first_slot // 2 : answer.end_slot // 2] = True
-    for item in weighed:
-        if item.change.source == Source.REQUESTER and item.status == APPLIED:
-            heard[item.change.first_slot // 2 : item.change.end_slot // 2] = True
-    return heard
-
-
 def passages(draft: Transcript, heard: NDArray[np.bool_], weighed: Sequence[Weighed]) -> Iterator[Passage]:
-    """Each run of heard words as the transcript has it now."""
-    applied = sorted(
-        (item.change.first_slot // 2, item.change.end_slot // 2, item.change.text)
-        for item in weighed
-        if item.status == APPLIED
-    )
+    """Each run of checked words as the transcript has it now."""
+    applied = [(change.first_slot // 2, change.end_slot // 2, change.text) for change in applied_changes(weighed)]
     for first, end in np.flatnonzero(np.diff(heard, prepend=False, append=False)).reshape(-1, 2).tolist():
         before = Swap.of(draft.words, first, first, "").before
         words, at = list(before), first
@@ -57,7 +38,7 @@ def corrections(recording: Recording, draft: Transcript, weighed: Sequence[Weigh
     for item in weighed:
         change = item.change
         first, end = change.first_slot // 2, change.end_slot // 2
-        if item.status != APPLIED or first == end or hidden[first:end].any():
+        if item.status != APPLIED or first == end or change.kind == Kind.REWRITE or hidden[first:end].any():
             continue
         if change.source == Source.REQUESTER:
             parts = changes.changes_from_answer(

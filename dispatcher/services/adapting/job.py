@@ -15,7 +15,7 @@ from dispatcher.adaptation.guesses import Judged
 from dispatcher.adaptation.language import Swap
 from dispatcher.adaptation.scene import Scene
 from dispatcher.errors import NotFound
-from dispatcher.services import believing, drafts, jobs, learning, plan_store, records, withholding
+from dispatcher.services import believing, checked, drafts, jobs, learning, plan_store, records, withholding
 from dispatcher.services.access import existing
 from dispatcher.services.adapting import confirmed, results, sources
 from dispatcher.services.context import Context
@@ -40,9 +40,7 @@ class Knowledge:
         by_worker = records.in_force(self.project, list(self.hearing.workers.values()))
         weighed = believing.weigh(self.project, self.hearing, by_worker)
         self.weighed = {r.id: weighed.get(r.id, []) for r in self.recordings}
-        self.heard = {
-            r.id: confirmed.heard_words(r, self.hearing, by_worker, self.weighed[r.id]) for r in self.recordings
-        }
+        self.heard = {r.id: checked.of(r, self.hearing, by_worker, self.weighed[r.id]).words for r in self.recordings}
 
     @cached_property
     def scenes(self) -> dict[str, Scene]:

@@ -49,6 +49,7 @@ def put_on(segment: Segment, recording: Recording, plan: plan_store.Arrays) -> N
     edges = plan["note_edges"][first : end + 1].tolist()
     notes = [msgspec.msgpack.decode(plan["notes"][at:until].data) for at, until in pairwise(edges)]
     notes = [note for note in notes if note[3] <= segment.end_slot]
+    notes = notes if segment.part_slot is None else []
     segment.applied = [note[1:5] for note in notes if note[0] == APPLIED]
     likeliest = sorted((note for note in notes if note[0] == HELD), key=lambda note: -note[5])
     segment.suggested = list({(*note[2:4], note[4].lower()): note[1:5] for note in likeliest}.values())[

@@ -39,8 +39,12 @@ def of_project(session: Session, project: Project) -> dict[str, Standing]:
     if stale := [r for r in recordings if r.id not in kept or kept[r.id].stamp != stamps[r.id]]:
         weighed = believing.weigh(project, reweighing.hear(session, project, stale))
         for recording in stale:
-            standing = (item.change for item in weighed.get(recording.id, ()) if item.status == believing.APPLIED)
-            applied = [Applied(c.first_slot, c.end_slot, c.text, c.source) for c in standing]
+            own = weighed.get(recording.id, ())
+            source = {item.change.first_slot: item.change.source for item in own if item.status == believing.APPLIED}
+            applied = [
+                Applied(c.first_slot, c.end_slot, c.text, source[c.first_slot], c.start, c.end)
+                for c in believing.applied_changes(own)
+            ]
             if (old := kept.get(recording.id)) and old.applied == applied:
                 concordance = old.concordance
             else:

@@ -13,6 +13,7 @@ from dispatcher.quality.trust import Record
 from dispatcher.services import records
 from dispatcher.services.context import Context
 from dispatcher.services.paging import Page, page_of
+from dispatcher.services.recordings import ORDERS
 from dispatcher.store.tables import MACHINES, Answer, Change, Project, Recording, Requester, Segment, Worker
 
 PER_PAGE = 25
@@ -32,12 +33,7 @@ class ProjectRow:
 @dataclass(frozen=True)
 class RecordingRow:
     recording: Recording
-    checked_words: int
     changes: int
-
-    @property
-    def checked_share(self) -> float:
-        return min(1.0, self.checked_words / max(self.recording.words, 1))
 
 
 @dataclass(frozen=True)
@@ -76,18 +72,14 @@ def projects(context: Context, requester: Requester, search: str = "", page: int
 def recordings(
     context: Context, project_id: str, search: str = "", page: int = 1, state: str = "", per_page: int = PER_PAGE
 ) -> Page[RecordingRow]:
-    """In the order in which they were added."""
+    """The worst first."""
     query = select(Recording).where(Recording.project_id == project_id, _like(Recording.name, search))
     if state:
         query = query.where(Recording.state == state)
-    found = _page(context, query.order_by(Recording.first_slot), page, per_page)
-    heard = select(Answer.id).where(Answer.segment_id == Segment.id, ~Answer.replaced, ~Answer.unclear)
-    # A segment that was reopened is waiting for another listener, or has been counted under theirs.
-    checked = select(func.sum(SEGMENT_WORDS)).select_from(Segment).where(heard.exists(), ~Segment.reopened)
+    found = _page(context, query.order_by(*ORDERS["worst"]), page, per_page)
     with context.read() as session:
-        words = _by(session, Segment.recording_id, found.items, checked)
         changes = _by(session, Change.recording_id, found.items, live_changes(func.count()))
-    return _with(found, [RecordingRow(r, words.get(r.id, 0), changes.get(r.id, 0)) for r in found.items])
+    return _with(found, [RecordingRow(r, changes.get(r.id, 0)) for r in found.items])
 
 
 def workers(context: Context, project: Project, search: str = "", page: int = 1) -> Page[WorkerRow]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from dispatcher.services.context import Context
 from dispatcher.services.corrections import Proposal
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Recording
-from dispatcher.transcripts import phrases, tokens
-from dispatcher.transcripts.transcript import Transcript
+from dispatcher.transcripts import changes, phrases, tokens
+from dispatcher.transcripts.transcript import Transcript, shifted
 
 PAGE_WORDS = 1000
 SHORTEST_PARAGRAPH_WORDS = 35
@@ -44,7 +44,8 @@ class Paragraph:
 
 def page_of(context: Context, recording: Recording, page: int = 1, at_seconds: float | None = None) -> Page[Paragraph]:
     """A page by its number, or the one that holds a moment. Its `total` counts pages."""
-    draft, proposals = corrections.draft_of(context, recording), corrections.proposals(context, recording)
+    draft = shifted(corrections.draft_of(context, recording), recording.offset_seconds)
+    proposals = corrections.proposals(context, recording)
     applied = [proposal for proposal in proposals if proposal.status == "applied"]
     edges = _page_edges(draft, applied)
     if at_seconds is not None:
@@ -78,14 +79,18 @@ def _page_edges(draft: Transcript, applied: Sequence[Proposal]) -> list[int]:
 
 
 def _pieces(recording: Recording, draft: Transcript, places: range, applied: Sequence[Proposal]) -> Iterator[Piece]:
-    by_slot = {change.first_slot: change for change in applied}
+    # The parts of one gap are one piece, under the first of them.
+    by_slot = {change.first_slot: change for change in sorted(applied, key=lambda change: -change.start)}
+    for whole in changes.one_for_each_place([proposal.change for proposal in applied if proposal.change.end]):
+        end = (whole.end or 0) + recording.offset_seconds
+        by_slot[whole.first_slot] = replace(by_slot[whole.first_slot], text=whole.text, end=end)
 
     def piece(first: int, end: int, change: Proposal | None) -> Piece:
         start, stop = (change.start, change.end) if change else (draft.start[first], draft.end[first])
         return Piece(
             first,
             end,
-            float(start),
+            max(float(start), 0.0),
             change.text if change else draft.words[first],
             joined=first < len(draft) and bool(draft.joined[first]),
             withheld=recording.withholds(float(start), float(stop)),

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from sqlalchemy import func, select
 
-from dispatcher.services import jobs, sampling, time_box
+from dispatcher.services import jobs, time_box
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Batch, BatchState, Problem, Project, ProjectState, Recording, Worker
 
@@ -18,6 +18,7 @@ class Phase(StrEnum):
     BUDGET_SPENT = "budget_spent"
     FINISHED = "finished"
     TARGET_REACHED = "target_reached"
+    INCOMPLETE = "incomplete"
     CLOSED = "closed"
 
 
@@ -42,8 +43,6 @@ class Totals:
 def phase(project: Project) -> Phase:
     if project.state != ProjectState.OPEN:
         return Phase(project.state)
-    if sampling.target_is_reached(project):
-        return Phase.TARGET_REACHED
     if project.outcome:
         return Phase(project.outcome)
     if project.reserved_ms or time_box.next_box(project):

@@ -26,6 +26,7 @@ ENDED = "COMPLETED", "AWAITING REVIEW"
 OVER: dict[str | None, str] = {
     Outcome.FINISHED: "No work is left.",
     Outcome.TARGET_REACHED: "The target error rate has been reached.",
+    Outcome.INCOMPLETE: "No work is left in the recordings that can be handed out.",
     Outcome.CLOSED: "The project is closed.",
 }
 SHORT = "The budget or the cap on workers no longer covers every empty place. Raise it, or stop the study."

@@ -14,9 +14,11 @@ class Source(StrEnum):
     GLOSSARY = "glossary"
     DRAFTS = "drafts"
     CARRIED = "carried"
+    AUDIO = "audio"
+    """Removes words that the audio does not hold."""
 
 
-MACHINES = frozenset({Source.GLOSSARY, Source.DRAFTS, Source.CARRIED})
+MACHINES = frozenset({Source.GLOSSARY, Source.DRAFTS, Source.CARRIED, Source.AUDIO})
 
 
 class Change(Base):
@@ -28,6 +30,11 @@ class Change(Base):
     first_slot: Mapped[int]
     end_slot: Mapped[int]
     text: Mapped[str]
+    start: Mapped[float | None]
+    end: Mapped[float | None]
+    """If it fills only a part of its gap: which, on the draft's clock."""
+    leads: Mapped[bool | None]
+    """Whether words that it adds go with the word after them. Null leaves that to their punctuation."""
     source: Mapped[str]
     answer_id: Mapped[int | None] = child_of("answers")
     name_id: Mapped[str | None]

@@ -24,6 +24,8 @@ class Outcome(StrEnum):
     BUDGET_SPENT = "budget_spent"
     FINISHED = "finished"
     TARGET_REACHED = "target_reached"
+    INCOMPLETE = "incomplete"
+    """It would be one of those two, but some recordings are set aside, have failed or lack their audio."""
     CLOSED = "closed"
 
 
@@ -85,6 +87,8 @@ class Project(Base):
     error_rate_high: Mapped[float | None]
     samples: Mapped[Count]
     """How many random segments that estimate rests on."""
+    unconfirmed: Mapped[Count]
+    """How many recordings still await their samples, or a first listener for a gross error."""
     free_errors_removed: Mapped[Figure]
     """Derived: how many the machines' changes are estimated to have removed, less those that they added."""
 

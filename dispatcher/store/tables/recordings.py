@@ -1,11 +1,12 @@
 """Recordings and their drafts."""
 
 from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import UniqueConstraint, false
+from sqlalchemy import JSON, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
-from dispatcher.store.columns import Flag, Id, Items, Serial, child_of
+from dispatcher.store.columns import Count, Figure, Flag, Id, Items, Serial, child_of
 from dispatcher.store.tables.base import Base
 
 
@@ -14,6 +15,8 @@ class RecordingState(StrEnum):
     WAITING_FOR_AUDIO = "waiting_for_audio"
     TRANSCRIBING = "transcribing"
     READY = "ready"
+    MISMATCHED = "mismatched"
+    """Its draft does not fit its audio, so it is set aside."""
     FAILED = "failed"
 
 
@@ -41,7 +44,7 @@ class Recording(Base):
     draft_name: Mapped[str]
     """What the requester called the draft file."""
     draft_version: Mapped[int] = mapped_column(default=0, server_default="0")
-    """Rises whenever its draft is stored anew. Whatever is derived from a draft is cached under this too."""
+    """Rises whenever its draft is stored or screened anew. Whatever is derived from one is cached under this too."""
     came_without_draft: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Any draft that it has is the recogniser's, and gives way to the requester's."""
     scored: Mapped[bool | None]
@@ -58,6 +61,32 @@ class Recording(Base):
     withheld: Mapped[Items]
     """[start, end] pairs, in seconds, that no worker may hear or read."""
 
+    audio_version: Mapped[Count]
+    """Rises when its audio is replaced."""
+    offset_seconds: Mapped[Figure]
+    """Added to the draft's times, it gives the audio's."""
+    offset_given: Mapped[Flag]
+    """The requester has set it, so the recording is never set aside."""
+    lines_up: Mapped[Flag]
+    """The detected speech can be held against the draft."""
+    screened_in: Mapped[Count]
+    """The project's generation from which on plans have it as it is now."""
+    first_part_slot: Mapped[Count]
+    parts: Mapped[Count]
+    """Speech with no words lies in one gap but is leased in parts, each under a further slot of the project's."""
+    notes: Mapped[Items]
+    """Sentences on what screening found and did."""
+
+    # The project's job derives these.
+    error_rate: Mapped[float | None]
+    error_rate_low: Mapped[float | None]
+    error_rate_high: Mapped[float | None]
+    checked_share: Mapped[Figure]
+    concerns: Mapped[Items]
+    """Sentences that sum up `unresolved`."""
+    unresolved: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
+    """[kind, start, end, count] for what is unchecked, unclear or held."""
+
     listening: Mapped[str | None]
     """The task that the recogniser has yet to finish."""
     listened: Mapped[float] = mapped_column(default=0.0, server_default="0")
@@ -71,6 +100,11 @@ class Recording(Base):
     def has_draft(self) -> bool:
         return self.words > 0
 
+    @property
+    def warnings(self) -> list[str]:
+        is_set_aside = self.state == RecordingState.MISMATCHED
+        return [self.failure] if is_set_aside and self.failure else [*self.notes, *self.concerns]
+
     def withholds(self, start: float, end: float) -> bool:
         return any(start < until and end > since for since, until in self.withheld)
 
@@ -79,8 +113,11 @@ class Draft(Base):
     __tablename__ = "drafts"
     recording_id: Mapped[str] = child_of("recordings", primary_key=True, index=False)
     packed: Mapped[bytes]
-    voiced: Mapped[bytes | None] = mapped_column(deferred=True)
-    """A bit per frame of its audio, set where that is as loud as speech."""
+    """On its own clock, whatever the recording's offset."""
+    speech: Mapped[bytes | None] = mapped_column(deferred=True)
+    """What the detector made of each frame of the audio."""
+    gross_errors: Mapped[list[Any] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
+    """Null until it has been screened."""
 
 
 class ListeningSteps(Base):

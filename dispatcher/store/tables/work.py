@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from dispatcher.store.columns import Count, Flag, Floats, Id, Items, Serial, child_of
+from dispatcher.store.columns import Count, Figure, Flag, Floats, Id, Items, Serial, child_of
 from dispatcher.store.tables.base import Base
 
 
@@ -77,6 +77,11 @@ class Segment(Base):
     """Why it was asked: the label of a planning Purpose."""
     first_slot: Mapped[int]
     end_slot: Mapped[int]
+    part_slot: Mapped[int | None]
+    """For a part of a gap, the project's slot that it is leased under."""
+    audio_version: Mapped[Count]
+    offset_seconds: Mapped[Figure]
+    """The recording's, when it was leased."""
     context_first_word: Mapped[int]
     context_end_word: Mapped[int]
     start: Mapped[float]
@@ -126,6 +131,8 @@ class Answer(Base):
     before: Mapped[str | None]
     after: Mapped[str | None]
     unclear: Mapped[Flag]
+    implausible: Mapped[Flag]
+    """Its clip cannot have held it."""
     slot_errors: Mapped[Floats]
     """What it says is wrong in each of the segment's slots."""
     evidence: Mapped[Floats]

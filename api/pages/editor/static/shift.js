@@ -74,7 +74,7 @@ export class Shift {
     const { stint } = this.#standing;
     if (stint) return stint.state === "finished" ? showCompletion(stint) : "lapsed";
     // The screen called "stopped" is for a worker who has chosen to stop.
-    show(reason === "stopped" ? "no-more" : reason);
+    show(["stopped", "incomplete"].includes(reason) ? "no-more" : reason);
   }
 
   /** Work, or the final word that there is none. The batch that has `ended` is returned in the same call. */

@@ -7,6 +7,7 @@ const WHY = {
   stint_over: "You have worked the whole time.",
   finished: "There is nothing left to check.",
   target_reached: "There is nothing left to check.",
+  incomplete: NO_MORE,
   budget_spent: "The project has used all the time that it can pay for.",
   closed: "The requester has ended the project.",
   kept_waiting: "No work came up, and you have waited long enough.",
