@@ -1,7 +1,6 @@
 import errno
 import os
 import signal
-import sqlite3
 import subprocess
 import time
 from concurrent.futures.process import BrokenProcessPool
@@ -11,6 +10,7 @@ from sqlalchemy.exc import OperationalError
 
 from dispatcher.services import jobs, running
 from dispatcher.services.context import JobRef
+from dispatcher.store.database import Database
 from dispatcher.store.outages import cause_of
 from dispatcher.store.tables import Job, JobKind
 from tests import servers
@@ -72,7 +72,7 @@ def fill_the_disk(*_):
 
 
 def lose_the_database(*_):
-    raise OperationalError("SELECT 1", None, sqlite3.OperationalError("unable to open database file"))
+    Database("sqlite:////no/such/folder/earmark.db").ping()
 
 
 def succeed(*_):
