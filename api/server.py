@@ -1,6 +1,7 @@
 """The whole product in one process: waitress and, without Redis, the job runners too."""
 
 import logging
+import select
 import signal
 import socket
 import sys
@@ -23,6 +24,12 @@ from workers import runners, tasks
 
 THREADS = 8
 MAX_CONNECTIONS = 1000
+# Where there is no poll(), as on Windows, Python's select() fails on more than 512 sockets.
+MAX_SELECTED_CONNECTIONS = 500
+# A connection has its socket, and a file while a large body is stored or sent.
+FILES_PER_CONNECTION = 2
+# For the database's pool, the child processes' pipes, calls to other systems and the files that jobs read.
+SPARE_FILES = 160
 MAX_HEADER_BYTES = 64 << 10
 DRAIN_SECONDS = 20.0
 
@@ -50,7 +57,7 @@ def serving(
             app,
             sockets=[listener],
             threads=THREADS,
-            connection_limit=MAX_CONNECTIONS,
+            connection_limit=_make_room_for_connections(),
             asyncore_use_poll=True,
             max_request_header_size=MAX_HEADER_BYTES,
             max_request_body_size=MAX_UPLOAD_BYTES,
@@ -77,6 +84,29 @@ def wait_until_stopped(finished: threading.Event | None = None, greeting: str | 
         # In short waits, because on Windows a wait with no limit does not see Ctrl-C.
         while not finished.wait(0.5):
             pass
+
+
+def _make_room_for_connections() -> int:
+    """Raise the limit on open files as far as is needed and allowed, and give the number of connections that fit.
+
+    Further connections wait to be accepted. Accepted, they would take the files that requests need.
+    """
+    wanted = MAX_CONNECTIONS if hasattr(select, "poll") else MAX_SELECTED_CONNECTIONS
+    if sys.platform == "win32":
+        return wanted
+    import resource
+
+    needed, limits = SPARE_FILES + FILES_PER_CONNECTION * wanted, resource.getrlimit(resource.RLIMIT_NOFILE)
+    files, allowed = (needed if limit == resource.RLIM_INFINITY else min(limit, needed) for limit in limits)
+    # macOS refuses a limit above the kernel's own, whatever the hard limit says.
+    with suppress(ValueError, OSError):
+        if files < allowed:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, limits[1]))
+            files = allowed
+    fitting = max((files - SPARE_FILES) // FILES_PER_CONNECTION, THREADS)
+    if fitting < wanted:
+        log.warning("%d open files allow only %d connections; raise `ulimit -n` to %d", files, fitting, needed)
+    return fitting
 
 
 def _drain(server: BaseWSGIServer) -> None:

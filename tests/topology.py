@@ -22,14 +22,16 @@ SECRET_KEY = "a-key-for-tests-that-is-long-enough"
 class Node(Backend):
     """A server, or with `command` a job runner, that has a data folder, a log and a metrics port of its own."""
 
-    def __init__(self, folder, command=(), variables=None, **settings):
+    def __init__(self, folder, command=(), variables=None, open_files=None, **settings):
+        """`open_files` is its limit, as SOFT:HARD."""
         folder.mkdir(exist_ok=True)
         port, metrics_port = free_ports(2)
         self.data, self.port, self.url = folder / "data", port, f"http://127.0.0.1:{port}"
         self.metrics_url = f"http://127.0.0.1:{metrics_port}/metrics"
         settings = {"data": self.data, "admin_token": servers.ADMIN_TOKEN, "metrics_address": metrics_port} | settings
         env = servers.environment(**settings) | (variables or {})
-        super().__init__([servers.EARMARK, *(command or ["serve", "--port", port])], folder / "log", env=env)
+        limited = [program("prlimit"), f"--nofile={open_files}"] if open_files else []
+        super().__init__([*limited, servers.EARMARK, *(command or ["serve", "--port", port])], folder / "log", env=env)
 
     def answers(self):
         return any(greeting in self.output() for greeting in ("serving at", "Running jobs", "Sweeping"))

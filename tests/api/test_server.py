@@ -3,8 +3,8 @@
 import json
 import re
 import socket
-from contextlib import contextmanager
-from http.client import HTTPResponse
+from contextlib import ExitStack, closing, contextmanager
+from http.client import HTTPConnection, HTTPResponse
 from pathlib import Path
 
 import httpx
@@ -115,6 +115,44 @@ def test_the_log_is_json_and_holds_no_secret(node, api, project):
     events = [json.loads(line) for line in node.output().splitlines() if not line.startswith("Earmark is serving")]
     assert {"/join/<code>", "/api/v1/me", "unknown"} <= {event.get("route") for event in events}
     assert [secret for secret in secrets if secret in node.output()] == []
+
+
+def open_files(node):
+    return len(list(Path(f"/proc/{node.process.pid}/fd").iterdir()))
+
+
+def asking(node, stack, count):
+    """Open connections, on each of which a request has been sent for a file that the server must open."""
+    connections = [stack.enter_context(closing(HTTPConnection("127.0.0.1", node.port, 30))) for _ in range(count)]
+    for connection in connections:
+        connection.connect()
+    # The server first accepts all that it will.
+    counts = [-1]
+    until(lambda: counts.append(open_files(node)) or counts[-1] == counts[-2], pause=0.5)
+    for connection in connections:
+        connection.request("GET", "/favicon.ico")
+    return connections
+
+
+def status_on(connection):
+    with connection.getresponse() as reply:
+        reply.read()
+        return reply.status
+
+
+def test_a_low_soft_limit_on_open_files_is_raised_to_hold_every_connection(tmp_path):
+    with Node(tmp_path, open_files="256:4096") as node, ExitStack() as stack:
+        assert [status_on(connection) for connection in asking(node, stack, 400)] == [200] * 400
+        assert len(node.output().splitlines()) == 1
+
+
+def test_under_a_low_hard_limit_on_open_files_connections_wait_their_turn(tmp_path):
+    with Node(tmp_path, open_files="256:256") as node, ExitStack() as stack:
+        for connection in asking(node, stack, 400):
+            assert status_on(connection) == 200
+            connection.close()
+        assert "ulimit -n" in node.output()
+        assert "Too many open files" not in node.output()
 
 
 def test_stopping_finishes_a_request_that_is_under_way(tmp_path):
