@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 PORT = click.IntRange(0, 65535)
 QUEUES = ("plans", "models", "slow", "outside")
-THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+# MKL follows OpenMP's count, which the recogniser raises for its own threads. MKL_NUM_THREADS would override that.
+THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
 @click.command()

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 @lru_cache(1)
 def load(name: str, device: str) -> "WhisperModel":
     """From a folder, or else from the Hugging Face hub by way of its cache."""
+    _turn_telemetry_off()
     from faster_whisper import WhisperModel
 
     # It would log a few lines for every stretch of audio.
@@ -35,6 +36,16 @@ def load(name: str, device: str) -> "WhisperModel":
             f"the model {name} could not be fetched or loaded (the log has the cause); "
             "set EARMARK_RECOGNISER_MODEL to a faster-whisper model's hub name or folder"
         ) from None
+
+
+def _turn_telemetry_off() -> None:
+    """faster-whisper finds speech with ONNX Runtime, whose official builds report to Microsoft by default."""
+    # ONNX Runtime reads this as it starts.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    # The builds that report through Windows' own tracing ignore the variable.
+    onnxruntime.disable_telemetry_events()
 
 
 def language_of(model: "WhisperModel", named: str | None, audio: Audio, speech_at: float) -> str:
