@@ -2,8 +2,10 @@
 
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +33,6 @@ class Database:
         except (ArgumentError, ValueError):
             raise Invalid("the database URL cannot be read; it should look like postgresql://HOST/NAME") from None
         self.is_sqlite = parsed.get_backend_name() == "sqlite"
-        self._durable = durable
         self._writer: AbstractContextManager[object] = nullcontext()
         if self.is_sqlite:
             self.engine = create_engine(
@@ -40,7 +41,7 @@ class Database:
                 hide_parameters=True,
                 connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
             )
-            event.listen(self.engine, "connect", self._configure_sqlite)
+            event.listen(self.engine, "connect", partial(_configure_sqlite, durable))
             # SQLite's own waiting is a sleep and retry; threads of one process queue here instead.
             self._writer = threading.Lock()
         elif parsed.get_backend_name() in ("postgresql", "postgres"):
@@ -52,6 +53,8 @@ class Database:
             )
         else:
             raise Invalid(f"the database must be SQLite or PostgreSQL, not {parsed.get_backend_name()}")
+        # The pool's connections are closed when this is dropped, since the drivers warn of any that they close.
+        weakref.finalize(self, self.engine.dispose).atexit = False
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)
         reading = self.engine
         if not self.is_sqlite:
@@ -88,10 +91,11 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
-    def _configure_sqlite(self, connection: sqlite3.Connection, _record: object) -> None:
-        connection.execute("PRAGMA journal_mode=WAL")
-        connection.execute("PRAGMA foreign_keys=ON")
-        connection.execute(f"PRAGMA synchronous={'FULL' if self._durable else 'OFF'}")
+
+def _configure_sqlite(durable: bool, connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA journal_mode=WAL")
+    connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute(f"PRAGMA synchronous={'FULL' if durable else 'OFF'}")
 
 
 def _ask_for_binary(_connection: object, cursor: Any, *_: object) -> None:
