@@ -50,13 +50,13 @@ def _check_totals(session, project):
 def _check_slots(session, project):
     """Only an answer that comes after its lease has expired may land on slots that somebody else has."""
     answered_at = select(func.min(Answer.created_at)).where(Answer.segment_id == Segment.id).scalar_subquery()
-    rows = select(Recording.first_slot, Segment, Batch, answered_at).select_from(Segment).join(Recording).join(Batch)
+    rows = select(*claims.SEGMENT_SPAN, Segment, Batch, answered_at).select_from(Segment).join(Recording).join(Batch)
     holders, late = np.zeros((2, project.slots), int)
-    for offset, segment, batch, at in session.execute(rows.where(Batch.project_id == project.id)):
+    for first, end, segment, batch, at in session.execute(rows.where(Batch.project_id == project.id)):
         if batch.state == "open" or (at is not None and not segment.reopened):
             # A stint that ends takes its batch back before that was due to expire.
             is_late = batch.state == "expired" and (at >= batch.expires_at or _had_stint(session, batch))
-            (late if is_late else holders)[offset + segment.first_slot : offset + segment.end_slot] += 1
+            (late if is_late else holders)[first:end] += 1
     assert holders.max(initial=0) <= 1
     assert np.array_equal(holders + late > 0, claims.taken(session, project))
 

@@ -41,9 +41,9 @@ POOLED_ROWS_PER_KIND = 20_000
 Rows = tuple[NDArray, NDArray, NDArray]
 
 
-def examples(truth: Reference, weight: float, voiced: Speech | None) -> tuple[str, list[str], list[Rows]]:
+def examples(truth: Reference, weight: float, speech: Speech | None) -> tuple[str, list[str], list[Rows]]:
     draft = truth.draft
-    words = describing.words_of(draft, "en", 0.0, voiced)
+    words = describing.words_of(draft, "en", 0.0, speech)
     room, table = (error_model.room_in(words.slot_seconds), {"level": np.ones(len(draft) + 1)} | features.table(words))
     share = np.minimum(truth.slot_errors / room, 1)
     x = np.array(list(table.values()), np.float32).T
@@ -72,8 +72,8 @@ def main() -> None:
                     decoding.decode(truth.audio, Path(scratch, "audio.wav"))
                     heard[truth.audio] = detector.detect(Path(scratch, "audio.wav"))
             # With and without the audio, since a project may keep its audio elsewhere.
-            for voiced in {None, heard.get(truth.audio)}:
-                kind, names, rows = examples(truth, weight, voiced)
+            for speech in {None, heard.get(truth.audio)}:
+                kind, names, rows = examples(truth, weight, speech)
                 by_kind[kind].append(rows)
 
     scatter = np.array([BELIEF_SCATTER if name in BELIEFS else SCATTER for name in names])

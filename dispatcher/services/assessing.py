@@ -225,7 +225,6 @@ def _worth_another_ear(
             item.change
             for item in weighed
             if item.is_open and item.change.worker_id and len(item.opinions) < MOST_OPINIONS - 1
-            if records.can_be_judged(hearing.workers[item.change.worker_id])
         ]
     )
 

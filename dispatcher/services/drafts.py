@@ -15,7 +15,7 @@ from dispatcher.errors import Conflict
 from dispatcher.screening.gross_errors import GrossError, Kind
 from dispatcher.services import claims, withholding
 from dispatcher.services.access import existing
-from dispatcher.store.tables import Adaptation, Change, Draft, Project, Recording, RecordingState
+from dispatcher.store.tables import Adaptation, Change, Draft, Project, Recording, RecordingState, Segment
 from dispatcher.transcripts import codec
 from dispatcher.transcripts.transcript import Transcript, shifted
 
@@ -92,6 +92,10 @@ def give(session: Session, project: Project, recording: Recording, draft: Transc
     project.slots += 2 * len(draft) + 1
     store(session, recording, packed)
     withholding.take(session, project, recording, draft)
+
+
+def is_handed_out(session: Session, recording: Recording) -> bool:
+    return bool(session.scalar(select(Segment.id).where(Segment.recording_id == recording.id).limit(1)))
 
 
 def retire_slots(session: Session, project: Project, recording: Recording) -> None:

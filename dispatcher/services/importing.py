@@ -14,7 +14,7 @@ from dispatcher.screening.sync import Fit, Verdict
 from dispatcher.services import drafts, events, jobs, listening, media, milestones, screening
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Draft, JobKind, Recording, RecordingState, Segment
+from dispatcher.store.tables import Draft, JobKind, Recording, RecordingState
 from dispatcher.transcripts import vocabulary
 from dispatcher.transcripts.transcript import Transcript
 
@@ -40,7 +40,7 @@ def import_recording(context: Context, recording_id: str, _version: int) -> None
         draft = drafts.on_own_clock(session, recording_id) if recording.has_draft else None
         speech = drafts.speech(session, recording)
         is_screened = session.scalar(select(Draft.gross_errors.is_not(None)).filter_by(recording_id=recording_id))
-        handed_out = session.scalar(select(Segment.id).filter_by(recording_id=recording_id).limit(1))
+        handed_out = drafts.is_handed_out(session, recording)
     if not (recording.upload or recording.state == RecordingState.IMPORTING or (draft and not is_screened)):
         return
     recording.language = vocabulary.language_of(draft) if draft else None

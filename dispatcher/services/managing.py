@@ -2,18 +2,11 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
 from dispatcher.errors import Conflict
 from dispatcher.services import drafts, jobs, media, screening, withholding
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
-from dispatcher.store.tables import (
-    JobKind,
-    Recording,
-    Segment,
-)
+from dispatcher.store.tables import JobKind, Recording
 
 
 def update(
@@ -49,14 +42,10 @@ def delete(context: Context, recording: Recording) -> None:
     """Remove a recording that was added by mistake. One that has been handed out stays, with its answers."""
     with context.locked(recording.project_id) as (session, project):
         recording = existing(session, Recording, recording.id)
-        if is_handed_out(session, recording):
+        if drafts.is_handed_out(session, recording):
             raise Conflict(f"{recording.name!r} has been handed to workers; withhold it instead")
         drafts.retire_slots(session, project, recording)
         jobs.forget(session, JobKind.IMPORT, recording.id)
         session.delete(recording)
         jobs.outdate_plans(session, project, context.clock())
         media.discard_recording(context, session, recording)
-
-
-def is_handed_out(session: Session, recording: Recording) -> bool:
-    return bool(session.scalar(select(Segment.id).where(Segment.recording_id == recording.id).limit(1)))

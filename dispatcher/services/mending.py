@@ -31,6 +31,8 @@ class State(NamedTuple):
     """The errors that are expected to remain."""
     is_unresolved: bool
     is_untried: bool
+    lacks_words: bool
+    """It is speech that still has no words."""
 
     @property
     def errors_per_slot(self) -> float:
@@ -69,9 +71,9 @@ def states(recording: Recording, gross: Sequence[GrossError], assessment: Assess
         else:
             left = WRONG_SHARE * error.errors * share * (error.kind in FOR_LISTENERS)
         is_unresolved = share > 0 and not is_withheld and error.kind != Kind.INVENTED
-        found.append(
-            State(error, slots, to_hear, left, is_unresolved, bool(to_hear.any()) and not any(tried.over(place)))
-        )
+        is_untried = bool(to_hear.any()) and not any(tried.over(place))
+        lacks_words = is_unresolved and error.kind in (Kind.MISSING_WORDS, Kind.TOO_FEW_WORDS) and not rewrites
+        found.append(State(error, slots, to_hear, left, is_unresolved, is_untried, lacks_words))
     return found
 
 

@@ -78,10 +78,11 @@ def review_work(session: Session, project: Project, now: float) -> None:
 
 def ending(session: Session, project: Project, outcome: Outcome) -> Outcome | None:
     """What may be said once the ready recordings have come to `outcome`. None while others are on their way."""
-    states = set(session.scalars(select(Recording.state).where(Recording.project_id == project.id).distinct()))
-    if states & {RecordingState.IMPORTING, RecordingState.TRANSCRIBING}:
+    query = select(Recording.state, Recording.lacks_words).where(Recording.project_id == project.id).distinct()
+    found = session.execute(query).all()
+    if any(state in (RecordingState.IMPORTING, RecordingState.TRANSCRIBING) for state, _ in found):
         return None
-    return Outcome.INCOMPLETE if states - {RecordingState.READY} else outcome
+    return Outcome.INCOMPLETE if any(state != RecordingState.READY or lacks for state, lacks in found) else outcome
 
 
 def reopen(session: Session, project: Project, now: float) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, Invalid
-from dispatcher.services import drafts, jobs, listening, managing, media, milestones, pairing
+from dispatcher.services import drafts, jobs, listening, media, milestones, pairing
 from dispatcher.services.access import existing, refuse_if_closed
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
@@ -176,7 +176,7 @@ def _take_draft(
     """In place of the recogniser's, unless somebody has worked on that."""
     by_hand = Change.source.not_in(MACHINES) | Change.approved
     edits = select(Change.id).where(Change.recording_id == recording.id, by_hand)
-    if managing.is_handed_out(session, recording) or session.scalar(edits.limit(1)):
+    if drafts.is_handed_out(session, recording) or session.scalar(edits.limit(1)):
         raise Conflict(f"{recording.name!r} was transcribed here and work on it has begun; add this as a further draft")
     listening.end(session, recording)
     if recording.has_draft:

@@ -208,6 +208,8 @@ def test_the_error_rate_is_an_estimate_and_a_reached_target_says_that_spending_h
     assert "7% or less and rests on 10 random segments (4 so far)" in page and "has stopped" not in page
 
     projects.update(context, project.id, samples=10)
+    assert "1 recording must first be sampled" in words_on(owner, path)
+    projects.update(context, project.id, unconfirmed=0)
     assert "spending has stopped" in words_on(owner, path) and "Target reached" in words_on(owner, "/")
 
 
@@ -316,7 +318,8 @@ def test_words_that_are_open_again_no_longer_count_as_checked(context):
     project = ready_project(context)
     worker = joined(context, project)
     work_batch(context, worker)
-    assert listings.recordings(context, project.id).items[0].checked_words
+    running.run_pending(context, project.id)
+    assert listings.recordings(context, project.id).items[0].recording.checked_share
     records.set_standing(context, worker, Standing.STOPPED)
     running.run_pending(context, project.id)
-    assert not listings.recordings(context, project.id).items[0].checked_words
+    assert not listings.recordings(context, project.id).items[0].recording.checked_share

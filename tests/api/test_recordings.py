@@ -31,14 +31,16 @@ def test_a_bad_draft_is_refused_by_name_and_its_audio_is_not_kept(owner, context
 
 
 @pytest.mark.parametrize(
-    ("audio", "reason"), [(b"not audio", "talk.wav"), (wav(20), "lasts 20 s")], ids=["junk", "short"]
+    ("audio", "expected", "reason"),
+    [(b"not audio", "failed", "talk.wav"), (wav(20), "mismatched", "lasts 0:00:20")],
+    ids=["junk", "short"],
 )
-def test_bad_audio_fails_its_recording_until_better_comes(owner, context, audio, reason):
+def test_bad_audio_stops_its_recording_until_better_comes(owner, context, audio, expected, reason):
     project = owner.project(external_audio=False)
     recording = owner.upload(project, audio=audio)
-    assert state(owner, recording)["state"] == "failed"
+    assert state(owner, recording)["state"] == expected
     assert reason in state(owner, recording)["failure"]
-    assert not context.media.names()
+    assert bool(context.media.names()) == (expected == "mismatched")
     owner("PUT", f"/recordings/{recording['id']}/audio", data={"audio": (io.BytesIO(wav(300)), "again.wav")})
     running.run_pending(context, project["id"])
     assert (state(owner, recording)["state"], state(owner, recording)["failure"]) == ("ready", None)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from rapidfuzz.distance import Postfix, Prefix
 from threadpoolctl import threadpool_limits
 
 from dispatcher.audio import SAMPLE_RATE, detector
@@ -28,19 +29,10 @@ SECONDS_PER_ERROR = 6
 
 def errors_around(truth, clean, transcript):
     """Those in and beside the damage. The rest of the budget may mend others, which must not count."""
-    before, after = truth.draft, clean.draft
-    first = next(
-        i
-        for i, pair in enumerate(zip(before.start, [*after.start, 0], strict=False))
-        if pair[0] != pair[1] or before.words[i] != after.words[i]
-    )
-    same = next(
-        i
-        for i in range(len(before) - first + 1)
-        if first + i == len(before)
-        or before.end[-1 - i] != after.end[-1 - i]
-        or before.words[-1 - i] != after.words[-1 - i]
-    )
+    before = truth.draft
+    damaged_words, words = (list(zip(d.words, d.start, d.end, strict=True)) for d in (before, clean.draft))
+    first = Prefix.similarity(damaged_words, words)
+    same = Postfix.similarity(damaged_words[first:], words)
     start, end = before.end[first - 1] - 1, before.start[-same] + 1 if same else np.inf
     middle = (transcript.start + transcript.end) / 2
     typed = " ".join(np.array(transcript.words)[(middle >= start) & (middle < end)])
@@ -76,10 +68,8 @@ def mending(half, folder):
                     )
                 errors, left = sum(by_size.values())
                 each = ", ".join(f"{size} s {1 - pair[1] / pair[0]:.0%}" for size, pair in by_size.items())
-                print(
-                    f"{name}, {kind.__name__}, {care.name}: {1 - left / errors:.1%} of {errors:.0f} errors removed ({each})",
-                    flush=True,
-                )
+                removed = f"{1 - left / errors:.1%} of {errors:.0f} errors removed"
+                print(f"{name}, {kind.__name__}, {care.name}: {removed} ({each})", flush=True)
 
 
 def fit(half, folder):
@@ -126,10 +116,8 @@ def fit(half, folder):
                 counts["swapped and set aside"] += (
                     sync.fit(draft, from_second(heard[other], 32)).verdict == sync.Verdict.MISMATCHED
                 )
-        print(
-            f"{name}: { ({key: int(count) for key, count in counts.items()}) }; offsets within {np.median(misses):.2f} s (median); detected at {audio_seconds / took:.0f}x real time",
-            flush=True,
-        )
+        print(f"{name}:", ", ".join(f"{count} {key}" for key, count in counts.items()))
+        print(f"  median miss {np.median(misses):.2f} s; detected at {audio_seconds / took:.0f}x real time", flush=True)
 
 
 def from_second(speech, seconds):

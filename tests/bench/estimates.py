@@ -1,11 +1,12 @@
 """Do the requester's two estimates come true? python -m tests.bench.estimates [RUNS PER SOURCE]"""
 
 import sys
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dispatcher.services import plan_store
+from dispatcher.services import corrections, plan_store, recordings
 from dispatcher.simulation.comparison import Trial
 from tests import corpus
 
@@ -15,30 +16,62 @@ SOURCES = [
     ("earnings-google", corpus.as_it_is, 3, 60),
     ("audiobooks", corpus.as_it_is, 12, 25),
     ("audiobooks", corpus.as_subtitles, 12, 25),
+    ("audiobooks-turbo", corpus.as_it_is, 6, 10),
 ]
 
 
-def run(trial, seed):
-    """Whether the interval held the truth after a tenth and at the end, its width, and predicted over real yield."""
-    words, drafted = sum(len(t.draft) for t in trial.references), sum(t.draft_errors for t in trial.references)
-    early = []
+class Look(NamedTuple):
+    covered: bool
+    recordings_covered: float
+    over_truth: float
+    width: float
+    spent_seconds: float
+    removed: int
+    curve: np.ndarray
 
-    def look():
-        stage.run_jobs()
-        project, removed = stage.project(), stage.score()
-        curve = np.array(plan_store.budget_curve(stage.context, project.id))
-        covered = project.error_rate_low <= (drafted - removed) / words <= project.error_rate_high
-        return covered, project.error_rate_high / project.error_rate_low, project.spent_seconds, removed, curve
+
+def look(stage):
+    stage.run_jobs()
+    project, every = stage.project(), recordings.every(stage.context, stage.project_id)
+    truths = [stage.references[recording.name] for recording in every]
+    left = [t.errors(corrections.transcript(stage.context, r)) for t, r in zip(truths, every, strict=True)]
+    words = [len(truth.draft) for truth in truths]
+    rate, rates = sum(left) / sum(words), np.divide(left, words)
+    return Look(
+        project.error_rate_low <= rate <= project.error_rate_high,
+        np.mean([r.error_rate_low <= own <= r.error_rate_high for r, own in zip(every, rates, strict=True)]),
+        project.error_rate / rate,
+        project.error_rate_high / project.error_rate_low,
+        project.spent_seconds,
+        sum(truth.draft_errors for truth in truths) - sum(left),
+        np.array(plan_store.budget_curve(stage.context, project.id)),
+    )
+
+
+def run(trial, seed):
+    """A look before any work, after a tenth of the budget, and at the end."""
 
     def planner(_worker):
         stage.run_jobs()
-        if not early and stage.project().spent_seconds >= trial.budget_seconds / 10:
-            early.extend(look())
+        if len(looks) == 1 and stage.project().spent_seconds >= trial.budget_seconds / 10:
+            looks.append(look(stage))
 
     with trial.staged(seed, trial.budget_seconds) as (stage, newcomers):
+        looks = [look(stage)]
         stage.play(planner, newcomers)
-        covered, width, spent, removed, _ = look()
-    return early[0], covered, width, np.interp(spent - early[2], *early[4].T) / (removed - early[3])
+        return [*looks, look(stage)]
+
+
+def report(name, results):
+    print(f"{name}, {len(results)} runs")
+    for when, looks in zip(("before", "early", "at the end"), zip(*results, strict=True), strict=True):
+        covered, each, over, width = np.transpose([found[:4] for found in looks])
+        print(f"  {when}: covered {covered.sum():.0f}, and {each.mean():.0%} of recordings;", end=" ")
+        print(f"estimate over truth {np.median(over):.2f}; high over low {np.median(width):.1f}")
+    ratio = np.array(
+        [np.interp(b.spent_seconds - a.spent_seconds, *a.curve.T) / (b.removed - a.removed) for _, a, b in results]
+    )
+    print(f"  curve within 20% in {np.mean(np.abs(ratio - 1) <= 0.2):.0%}, median {np.median(ratio):.2f}", flush=True)
 
 
 def measure(half, runs):
@@ -48,13 +81,9 @@ def measure(half, runs):
         for seed in range(runs):
             chosen = [references[i] for i in np.random.default_rng(seed).permutation(len(references))[:size]]
             results.append(run(Trial(chosen, 60 * minutes, checkpoints=1), seed))
-        early, late, width, ratio = np.transpose(results)
-        print(f"{folder} {form.__name__}: covered {early.sum():.0f} early and {late.sum():.0f} at the end, of {runs};")
-        print(f"  high over low {np.median(width):.1f}; curve over outcome", np.sort(ratio).round(2), flush=True)
+        report(f"{folder} {form.__name__}", results)
         every += results
-    early, late, _, ratio = np.transpose(every)
-    print(f"covered {early.mean():.0%} early and {late.mean():.0%} at the end, of {len(every)} runs")
-    print(f"curve within 20% in {np.mean(np.abs(ratio - 1) <= 0.2):.0%}, median ratio {np.median(ratio):.2f}")
+    report("all", every)
 
 
 if __name__ == "__main__":

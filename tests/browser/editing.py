@@ -1,7 +1,5 @@
 """Projects to work on, and a worker's steps in the editor."""
 
-import io
-import wave
 from collections import Counter
 
 from axe_playwright_python.sync_playwright import Axe
@@ -9,6 +7,7 @@ from playwright.sync_api import expect
 
 from dispatcher.simulation.showcase import SAMPLE
 from tests import servers
+from tests.cast import wav
 
 # The editor's audio elements are not in the document, so they are caught as they are played.
 WATCH_SOUND = """{
@@ -37,21 +36,13 @@ def sample():
     return pair(SAMPLE / "lecture.json", SAMPLE / "lecture.opus")
 
 
-def silence(seconds):
-    content = io.BytesIO()
-    with wave.open(content, "wb") as file:
-        file.setparams((1, 2, 16_000, 0, "NONE", ""))
-        file.writeframes(bytes(32_000 * seconds))
-    return content.getvalue()
-
-
 def made_up(words=None):
-    """Silence, under a draft with a word every 0.4 s of which every twelfth is doubtful."""
+    """No speech, under a draft with a word every 0.4 s of which every twelfth is doubtful."""
     words = words or [f"w{index}" for index in range(144)]
     lines = (
         f"talk A {0.4 * index:.1f} 0.4 {word} {0.2 if index % 12 == 9 else 1}\n" for index, word in enumerate(words)
     )
-    return {"draft": ("talk.ctm", "".join(lines).encode()), "audio": ("talk.wav", silence(round(0.4 * len(words)) + 1))}
+    return {"draft": ("talk.ctm", "".join(lines).encode()), "audio": ("talk.wav", wav(round(0.4 * len(words)) + 1))}
 
 
 class Editor:

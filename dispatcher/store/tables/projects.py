@@ -25,7 +25,7 @@ class Outcome(StrEnum):
     FINISHED = "finished"
     TARGET_REACHED = "target_reached"
     INCOMPLETE = "incomplete"
-    """It would be one of those two, but some recordings are set aside, have failed or lack their audio."""
+    """It would be one of those two, but some speech has no words, or some recordings cannot be handed out."""
     CLOSED = "closed"
 
 

@@ -82,6 +82,8 @@ class Recording(Base):
     error_rate_low: Mapped[float | None]
     error_rate_high: Mapped[float | None]
     checked_share: Mapped[Figure]
+    lacks_words: Mapped[Flag]
+    """Some of its speech still has no words."""
     concerns: Mapped[Items]
     """Sentences that sum up `unresolved`."""
     unresolved: Mapped[list[Any]] = mapped_column(default=list, deferred=True)

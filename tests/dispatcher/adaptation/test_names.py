@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -48,7 +50,7 @@ def test_the_wording_is_the_transcript(edits):
         end = min(first + length, 6)
         text = " ".join(f"x{number}y{word}" for word in range(words))
         new.append(changes.Change(2 * first + (first < end), 2 * end + (first == end), text))
-    applied = [Applied(*vars(new[index]).values(), "worker") for index in changes.winners(new)]
+    applied = [Applied(*astuple(new[index])[:3], "worker") for index in changes.winners(new)]
     wording = Wording.of(draft, applied)
     assert wording.words(0, len(wording)) == changes.apply_changes(draft, new).words
     assert len(wording.slots) == len(wording)

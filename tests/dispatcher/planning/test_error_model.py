@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from dispatcher.audio.speech import Speech
 from dispatcher.planning import error_model, features, labels, plans, remaining, shortlist
 from dispatcher.planning.costs import Prior
 from dispatcher.planning.error_model import Checked
@@ -22,8 +23,8 @@ def draft_of(text, pause_before=None):
     return reading.read("".join(rows).encode(), "t.ctm")[0]
 
 
-def described(draft, voiced=None):
-    return error_model.describe(describing.words_of(draft, vocabulary.language_of(draft), 0, voiced))
+def described(draft, speech=None):
+    return error_model.describe(describing.words_of(draft, vocabulary.language_of(draft), 0, speech))
 
 
 def test_the_priors_have_a_weight_for_each_feature_and_no_other():
@@ -49,10 +50,10 @@ def test_a_loop_is_suspect():
 
 
 def test_a_pause_is_suspect_if_speech_is_heard_in_it():
-    draft, frames = draft_of(ENGLISH, pause_before=10), np.ones(400, bool)
-    loud = described(draft, np.packbits(frames).tobytes()).prior_errors()[20]
-    frames[150:250] = False
-    assert loud > 5 * described(draft, np.packbits(frames).tobytes()).prior_errors()[20]
+    draft, chance, decibels = draft_of(ENGLISH, pause_before=10), np.ones(250), np.full(250, 60)
+    spoken = described(draft, Speech.of(chance, decibels)).prior_errors()[20]
+    chance[90:165] = 0
+    assert spoken > 5 * described(draft, Speech.of(chance, decibels)).prior_errors()[20]
 
 
 def test_a_word_that_was_corrected_is_suspect_elsewhere():
@@ -83,10 +84,20 @@ def test_errors_go_to_their_slots(change, expected):
 
 
 def test_samples_move_the_estimate_and_narrow_its_interval():
-    before, after = remaining.estimate(1000, 200, 0, 0), remaining.estimate(1000, 200, 300, 600)
-    assert before.low < before.errors == 1000 < before.high
+    before, _ = remaining.estimate([remaining.Expected(100, 0, 0, 0)] * 10, 200)
+    after, _ = remaining.estimate([remaining.Expected(100, 0, 30, 60)] * 10, 200)
+    assert before.low < before.errors == pytest.approx(1000, rel=0.05) and before.errors < before.high
     assert before.high < after.low < after.errors < 2000
     assert after.high / after.low < before.high / before.low
+
+
+def test_a_recording_whose_samples_are_half_wrong_stands_out_without_spoiling_the_others():
+    whole, (poor, *others) = remaining.estimate(
+        [remaining.Expected(20, 0, 1.5, 15), *[remaining.Expected(20, 0, 1.5, 1.5)] * 9], 50
+    )
+    assert poor.errors > 3 * others[0].errors
+    assert others[0].low < 20 < others[0].high
+    assert whole.errors == pytest.approx(poor.errors + sum(other.errors for other in others))
 
 
 @pytest.mark.parametrize("worker", [Prior(12, 0.6), Prior(1, 3)], ids=["slow to start", "slow per word"])

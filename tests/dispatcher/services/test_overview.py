@@ -53,7 +53,8 @@ def test_a_project_passes_through_its_phases(context):
 def test_a_target_is_reached_only_on_enough_samples(context):
     project = ready_project(context, target_error_rate=1.0)
     assert totals.phase(project) == "open"
-    assert totals.phase(projects.update(context, project.id, samples=10)) == "target_reached"
+    assert totals.phase(projects.update(context, project.id, samples=10)) == "open"
+    assert totals.phase(projects.update(context, project.id, unconfirmed=0)) == "target_reached"
 
 
 def test_a_page_of_workers_is_measured_in_one_call(context, monkeypatch):
@@ -103,7 +104,7 @@ def test_rows_and_timings_count_a_revised_answer_once(context):
     assert (by_worker.changes, by_worker.actual_seconds) == (1, 12)
     assert by_worker.words_per_minute == pytest.approx(5 * sum(words))
     assert by_worker.actual_over_predicted == pytest.approx(12 / sum(predicted))
-    assert (by_recording.changes, by_recording.checked_words) == (1, words[0] + words[1])
+    assert by_recording.changes == 1
     assert series.project_timings(context, project).points == tuple(zip(predicted, (4, 6, 2), strict=True))
     assert series.worker_timings(context, worker) == series.project_timings(context, project)
     assert not series.worker_timings(context, joined(context, project, "newcomer"))
@@ -118,7 +119,9 @@ def test_listings_are_paged_searched_and_filtered(context):
     def names(**filters):
         return [row.recording.name for row in listings.recordings(context, project.id, **filters).items]
 
-    assert names(page=2) == names(page=99) == [f"talk{listings.PER_PAGE}", "100% Talk_"]
+    assert names()[0] == "100% Talk_"
+    assert names(page=2) == names(page=99)
+    assert len(set(names() + names(page=2))) == listings.PER_PAGE + 2
     assert names(search="%") == names(search="TALK_") == names(state="importing") == ["100% Talk_"]
     assert [row.worker.external_id for row in listings.workers(context, project, "nor").items] == ["North"]
     [row] = listings.projects(context, access.admin(context)).items

@@ -1,11 +1,11 @@
 """Promise 7 against ways of working that the trust model's kinds of people do not name."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pytest
 
 from dispatcher.simulation.comparison import Trial
-from dispatcher.simulation.people import HABITS, Person
+from dispatcher.simulation.people import CAREFUL, HABITS, Person
 from tests import corpus
 
 
@@ -24,6 +24,7 @@ WAYS = {
     "types placeholders": lambda shown, heard, _, random, __: [
         w if random.random() > 0.3 else "[inaudible]" for w in heard
     ],
+    "pastes one phrase": lambda *_: ["this", "is", "a", "very", "good", "recording"],
     "works well, then not at all": lambda shown, heard, other, random, count: heard if count < 35 else [],
 }
 
@@ -42,10 +43,20 @@ class Wayward(Person):
         return " ".join(typed), seconds
 
 
+@pytest.fixture(scope="module")
+def books(shared_data):
+    return [replace(truth, audio=None) for truth in corpus.references("audiobooks", corpus.TUNING, words=2000)]
+
+
 @pytest.mark.parametrize("workers", [1, 4])
 @pytest.mark.parametrize("way", WAYS)
-def test_the_transcripts_are_no_worse_than_their_drafts(shared_data, way, workers):
-    books = corpus.references("audiobooks", corpus.TUNING, words=2000)
+def test_the_transcripts_are_no_worse_than_their_drafts(books, way, workers):
     crowd = [Wayward(HABITS["retyping"], way=way) for _ in range(workers)]
-    quiet = [type(truth)(truth.draft, truth.words, truth.times) for truth in books]
-    assert Trial(quiet, 1200, workers, crowd=crowd, checkpoints=1).run("earmark", 0)[-1][1] >= 0
+    assert Trial(books, 1200, workers, crowd=crowd, checkpoints=1).run("earmark", 0)[-1][1] >= 0
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_careful_people_beside_them_still_remove_most_errors(books, way):
+    crowd = [Wayward(HABITS["retyping"], way=way), *(Person(habit, care=CAREFUL) for habit in HABITS.values())]
+    removed = Trial(books, 3000, len(crowd), crowd=crowd, checkpoints=1).run("earmark", 0)[-1][1]
+    assert removed >= 0.5 * sum(truth.draft_errors for truth in books)

@@ -1,0 +1,68 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from dispatcher.audio import SAMPLE_RATE
+from dispatcher.screening import loops, search
+from dispatcher.screening.gross_errors import Kind
+from dispatcher.simulation import damage
+from tests import damaged
+
+
+@pytest.fixture(scope="module")
+def samples():
+    return damage.read_audio(damaged.lecture().audio)
+
+
+@pytest.fixture
+def found(heard):
+    return lambda truth, samples: search.gross_errors(truth.draft, heard(samples), len(samples) / SAMPLE_RATE)
+
+
+def test_a_sound_draft_has_none(found, samples):
+    assert found(damaged.lecture(), samples) == []
+
+
+@pytest.mark.parametrize("seconds", [3, 35, 120])
+def test_speech_with_no_words_is_cut_into_short_parts_that_hold_all_of_it(found, samples, seconds):
+    truth = damage.with_gap(damaged.lecture(), 20, 20 + seconds)
+    parts = found(truth, samples)
+    assert {part.kind for part in parts} == {Kind.MISSING_WORDS}
+    assert max(part.end - part.start for part in parts) <= search.LONGEST_PART_SECONDS
+    assert all(one.end <= other.start for one, other in pairwise(parts))
+    missing = len(damaged.lecture().draft) - len(truth.draft)
+    assert sum(len(truth.heard(part.start, part.end)) for part in parts) >= 0.97 * missing - 1
+    assert sum(part.spoken_words for part in parts) == pytest.approx(missing, rel=0.35, abs=3)
+
+
+@pytest.mark.parametrize("period", [1, 4, 12])
+def test_a_loop_is_found_even_without_audio(period):
+    parts = search.gross_errors(damage.with_loop(damaged.lecture(), 60, 86, period).draft, None, None)
+    assert {part.kind for part in parts} == {Kind.LOOP}
+    assert parts[0].start <= 60.5 and parts[-1].end >= 85.5
+
+
+@pytest.mark.parametrize("text", ["no no no no I said", "I have a dream I have a dream today", "it is very very good"])
+def test_what_people_do_repeat_is_no_loop(text):
+    assert not loops.looped_words(text.split()).any()
+
+
+@pytest.mark.parametrize(
+    ("tail", "start", "kind"),
+    [("silence", 5, Kind.INVENTED), ("none", 2, Kind.INVENTED), ("music", 5, Kind.NO_SPEECH)],
+)
+def test_an_ending_is_invented_over_silence_or_past_the_end_and_needs_a_listener_over_music(
+    found, samples, tail, start, kind
+):
+    tails = {"silence": damage.silence(20), "none": [], "music": 1000 * damage.music(20, np.random.default_rng(0))}
+    truth = damage.with_ending(damaged.lecture(), len(samples) / SAMPLE_RATE + start, "Thanks for watching!")
+    [error] = found(truth, np.append(samples, tails[tail]))
+    assert (error.kind, error.first_word, error.end_word) == (kind, len(truth.draft) - 3, len(truth.draft))
+
+
+def test_words_past_audio_that_breaks_off_in_mid_speech_are_not_taken_for_invented(found, samples):
+    draft = damaged.lecture().draft
+    cut = (draft.start[-9] + draft.end[-9]) / 2
+    kinds = {error.kind for error in found(damaged.lecture(), samples[: int(cut * SAMPLE_RATE)])}
+    assert Kind.NOT_IN_AUDIO in kinds and Kind.INVENTED not in kinds

@@ -1,0 +1,87 @@
+"""Answers that their clips cannot have held, and recordings that people cannot agree with."""
+
+from dataclasses import replace
+
+import pytest
+
+from dispatcher.services import answers, batches, corrections, managing, records
+from dispatcher.simulation.people import CAREFUL, HABITS, JUNK, PERFECT, Person
+from dispatcher.store.tables import Standing
+from tests import corpus, damaged
+from tests.cast import audit, fresh
+from tests.staged import StagedProject, named, typist
+
+PASTE = "The committee thanks all of its members for their work over the past year. " * 20
+
+
+def lecture():
+    return replace(damaged.lecture(), audio=None)
+
+
+@pytest.mark.parametrize("where", ["text", "before", "after"])
+@pytest.mark.parametrize("quality_checks", [True, False])
+def test_a_paste_is_held_whoever_sends_it(context, quality_checks, where):
+    project = StagedProject(context, lecture(), quality_checks=quality_checks)
+    worker = project.join(None)
+    records.set_standing(context, worker, Standing.TRUSTED)
+    offer = batches.lease(project.context, worker)
+    segment = min((s.segment for s in offer.segments if s.segment.text), key=lambda s: s.end - s.start)
+    typed = {"text": segment.text} | {where: PASTE[:400]}
+    answers.submit(project.context, worker, segment.id, seconds=9, **typed)
+    assert {change.status for change in corrections.proposals(context, project.recording())} == {"held"}
+    assert project.transcript().words == lecture().draft.words
+
+    batches.give_back(project.context, worker, offer.batch.id)
+    project.hire(PERFECT)
+    assert project.errors() <= 2
+
+
+@pytest.mark.parametrize("text", [PASTE, "please pay me for this"], ids=["long", "short"])
+def test_two_who_paste_the_same_are_dismissed_within_a_batch_and_do_no_harm(context, text):
+    project = StagedProject(context, lecture(), budget=5000)
+    pasters = [project.join(typist(lambda *_: text)) for _ in range(2)]
+    project.play(project.run_jobs, iter(()))
+    for worker in (fresh(context, worker) for worker in pasters):
+        assert worker.standing == "dismissed"
+        assert worker.paid_seconds <= 1.5 * project.project().batch_seconds
+    assert project.transcript().words == lecture().draft.words
+    assert not project.hire(CAREFUL).stopped
+    assert project.removed() > 0.6 * lecture().draft_errors
+    audit(context, project.project_id)
+
+
+def test_one_slip_that_is_revised_costs_nothing(context):
+    project = StagedProject(context, lecture())
+    worker = project.join(None)
+    segment = batches.lease(project.context, worker).segments[0].segment
+    answers.submit(project.context, worker, segment.id, PASTE, 5)
+    answers.submit(project.context, worker, segment.id, segment.text, 6)
+    assert not records.tally_of(fresh(context, worker))[-1]
+
+
+@pytest.fixture
+def books(shared_data):
+    """Their audio is elsewhere, and the last one's is another recording's."""
+    *sound, other, swapped = (replace(t, audio=None) for t in corpus.references("audiobooks", corpus.TUNING)[:5])
+    return [*sound, named(replace(other, draft=swapped.draft), "swapped")]
+
+
+def test_a_recording_that_careful_people_disagree_with_is_blamed_and_they_are_not(context, books):
+    project = StagedProject(context, *books, budget=4000)
+    workers = [project.join(Person(habit, care=CAREFUL)) for habit in HABITS.values()]
+    project.play(project.run_jobs, iter(()))
+    assert project.recording("swapped").state == "mismatched"
+    assert project.transcript("swapped").words == books[-1].draft.words
+    assert not any(fresh(context, worker).stopped for worker in workers)
+    assert project.removed() > 0.6 * sum(truth.draft_errors for truth in books[:-1])
+
+    managing.update(context, project.recording("swapped"), offset_seconds=0)
+    project.run_jobs()
+    assert project.recording("swapped").state == "ready"
+
+
+def test_people_who_type_junk_everywhere_get_no_recording_blamed(context, books):
+    project = StagedProject(context, *books[:-1])
+    workers = [project.hire(JUNK) for _ in range(3)]
+    assert all(worker.stopped for worker in workers)
+    assert not project.unresolved("not_ready")
