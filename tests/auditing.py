@@ -10,6 +10,7 @@ from dispatcher.store.copying import snapshot
 from dispatcher.store.tables import (
     Answer,
     Batch,
+    Change,
     Connector,
     EntryKind,
     LedgerEntry,
@@ -57,6 +58,9 @@ def _check_slots(session, project):
             # A stint that ends takes its batch back before that was due to expire.
             is_late = batch.state == "expired" and (at >= batch.expires_at or _had_stint(session, batch))
             (late if is_late else holders)[first:end] += 1
+    edits = select(Recording.first_slot, Change).join_from(Change, Recording).where(Recording.project_id == project.id)
+    for offset, edit in session.execute(edits.where(Change.source == "requester", ~Change.undone)):
+        late[offset + edit.first_slot : offset + edit.end_slot] += 1
     assert holders.max(initial=0) <= 1
     assert np.array_equal(holders + late > 0, claims.taken(session, project))
 

@@ -13,6 +13,11 @@ MOST_SEGMENTS = 200
 FEW_RECORDINGS = 3
 
 
+def within(segments: Segments, budget_seconds: float) -> Segments:
+    """Those that would be begun before the budget runs out."""
+    return segments[running_total(segments["predicted_seconds"])[:-1] < budget_seconds]
+
+
 def still_free(segments: Segments, taken: NDArray[np.bool_]) -> Segments:
     """The segments that have no slot marked in `taken`."""
     if not len(segments):

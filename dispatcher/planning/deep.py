@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from dispatcher.planning import costs, plans, segmenter
+from dispatcher.planning import batching, costs, plans, segmenter
 from dispatcher.planning.pieces import Pieces, Segments, running_total
 
 CHUNK_PIECES = 100_000
@@ -56,4 +56,4 @@ def plan(
         parts.append(plans.described(chunk, chosen))
         rates.append(chosen.utility / chosen.seconds)
     segments = np.concatenate((phrases, np.concatenate(parts)[np.argsort(-np.concatenate(rates), kind="stable")]))
-    return plans.within(segments, budget_seconds), curve
+    return batching.within(segments, budget_seconds), curve

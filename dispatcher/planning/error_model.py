@@ -8,13 +8,14 @@ a stretch of speech; its effect is shrunk towards 0. So a word that was correcte
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from dispatcher.planning import features
 from dispatcher.planning.features import Words
@@ -65,6 +66,12 @@ class Described:
 
     def prior_errors(self) -> NDArray[np.float32]:
         return self.room * expit(self.prior_score)
+
+    def with_hidden_errors(self, rate: float) -> Self:
+        """So large a share of its words are wrong, however right they look."""
+        score = self.prior_score.copy()
+        score[WORD::2] = logit(1 - (1 - rate) * np.maximum(expit(-score[WORD::2]), 0.01))
+        return replace(self, prior_score=score)
 
 
 @dataclass(frozen=True, eq=False)

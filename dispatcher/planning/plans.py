@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dispatcher.planning import costs, segmenter
-from dispatcher.planning.pieces import NO_SEGMENTS, Pieces, Purpose, Segments, running_total
+from dispatcher.planning import batching, costs, segmenter
+from dispatcher.planning.pieces import NO_SEGMENTS, Pieces, Purpose, Segments
 
 
 def plan(pieces: Pieces, grid: costs.Grid, budget_seconds: float, longest_seconds: float = np.inf) -> Segments:
@@ -13,7 +13,7 @@ def plan(pieces: Pieces, grid: costs.Grid, budget_seconds: float, longest_second
         phrases, pieces = whole_phrases(pieces.where(pieces.required), grid), pieces.where(~pieces.required)
     left = budget_seconds - phrases["predicted_seconds"].sum()
     if left <= 0:
-        return within(phrases, budget_seconds)
+        return batching.within(phrases, budget_seconds)
     chosen = segmenter.within_budget(pieces.utility, costs.candidates(pieces, grid, longest_seconds), left)
     return np.concatenate((phrases, ranked(pieces, chosen)))
 
@@ -25,11 +25,6 @@ def whole_phrases(pieces: Pieces, grid: costs.Grid) -> Segments:
     segments["purpose"] = np.where(pieces.gross[opening], Purpose.GROSS_ERROR, Purpose.CHECK_ALL)
     worth = segments["expected_errors"] * pieces.priority[opening] / segments["predicted_seconds"]
     return segments[np.argsort(-worth * pieces.gross[opening], kind="stable")]
-
-
-def within(segments: Segments, budget_seconds: float) -> Segments:
-    """Those that would be begun before the budget runs out."""
-    return segments[running_total(segments["predicted_seconds"])[:-1] < budget_seconds]
 
 
 def described(pieces: Pieces, chosen: segmenter.Selection) -> Segments:

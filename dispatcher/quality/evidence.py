@@ -49,6 +49,13 @@ def of_words(prior_doubt: NDArray[np.floating], changed: NDArray[np.bool_]) -> T
     return tally
 
 
+def against_the_draft(tally: Tally) -> Tally:
+    """The counts that mean something only if the draft is about as good as it looks."""
+    part = np.array(tally, np.float64)
+    part[[RESTORED, LEFT, REAL_WORD, NON_WORD, RUSHED, IMPLAUSIBLE]] = 0
+    return part
+
+
 def is_rushed(seconds: float, audio_seconds: float) -> bool:
     return seconds < audio_seconds / FASTEST_LISTENING
 

@@ -1,7 +1,7 @@
 """Weighing up a whole project: its crowd, and what is still worth hearing where somebody has already listened."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, median
 
 import numpy as np
@@ -70,12 +70,14 @@ def assess(session: Session, project: Project, recordings: Sequence[Recording], 
     hearing = believing.hear(session, Recording.project_id == project.id)
     workers = list(hearing.workers.values())
     session.expunge_all()
+    blamed, hidden = disagreement.judge(hearing.answers, {r.id for r in recordings if r.offset_given})
+    hearing = replace(hearing, hidden=hidden)
     reviews: dict[str, list[float]] = {}
     if project.quality_checks:
         earlier = records.in_force(project, workers)
         tallies = _reviews(believing.weigh(project, hearing, earlier), earlier)
         misheard = any(answer.misheard for answers in hearing.void.values() for answer in answers)
-        for key, counts in disagreement.misheard_evidence(session, project) if misheard else ():
+        for key, counts in disagreement.excused_evidence(session, project, hidden) if misheard or hidden else ():
             tallies[key] = tallies.get(key, evidence.empty()) - counts
         for key in hearing.workers:
             tally = tallies[key].round(3)
@@ -90,7 +92,6 @@ def assess(session: Session, project: Project, recordings: Sequence[Recording], 
         for r in recordings
         for answer in _worth_another_ear(project, hearing, r, weighed.get(r.id, ()), covered[r.id])
     }
-    blamed = disagreement.blamed(hearing.answers) if project.quality_checks else ()
     judged = [by_worker[worker.id] for worker in workers if records.can_be_judged(worker)]
     free = sum(_machine_gain(item) for items in weighed.values() for item in items)
     return Assessment(
@@ -108,9 +109,9 @@ def store(session: Session, project: Project, assessment: Assessment, now: float
     )
     bar = records.dismissal_bar(project)
     suspects = {key for key, record in assessment.by_worker.items() if record.clearly_worth_less_than(bar)}
-    wronged = {
-        answer.worker_id for answers in assessment.hearing.void.values() for answer in answers if answer.misheard
-    }
+    hearing = assessment.hearing
+    wronged = {answer.worker_id for answers in hearing.void.values() for answer in answers if answer.misheard}
+    wronged |= {answer.worker_id for key in hearing.hidden for answer in hearing.answers[key]}
     for worker in session.scalars(select(Worker).where(Worker.id.in_(suspects | set(assessment.reviews)))).all():
         worker.reviews = assessment.reviews.get(worker.id, worker.reviews)
         if worker.standing == Standing.DISMISSED and worker.id in wronged - suspects:

@@ -72,6 +72,8 @@ class Hearing:
     """Those that do not: they are `unclear`, `implausible` or `misheard`."""
     changes: Mapping[str, Sequence[AnyRow]]
     workers: Mapping[str, Worker]
+    hidden: Mapping[str, float]
+    """Each `hidden_error_rate` that is not 0."""
 
 
 def hear(session: Session, which: ColumnElement[bool], *, only_to_weigh: bool = False) -> Hearing:
@@ -107,7 +109,8 @@ def hear(session: Session, which: ColumnElement[bool], *, only_to_weigh: bool = 
     # Asked last, so that it has everybody who is named above.
     heard_by = select(Answer.worker_id).join(Segment).join(Recording).where(which)
     workers = {worker.id: worker for worker in session.scalars(select(Worker).where(Worker.id.in_(heard_by)))}
-    return Hearing(answers, void, proposed, workers)
+    hidden = select(Recording.id, Recording.hidden_error_rate).where(which, Recording.hidden_error_rate > 0)
+    return Hearing(answers, void, proposed, workers, {row[0]: row[1] for row in session.execute(hidden)})
 
 
 def _rows(session: Session, query: Select[Any]) -> Iterator[AnyRow]:
@@ -149,7 +152,7 @@ def weigh(
             elif (change.implausible or change.misheard) and not change.approved:
                 item.log_odds = -CERTAIN
             elif project.quality_checks:
-                item.log_odds = _log_odds(item, by_worker, disowned)
+                item.log_odds = _log_odds(item, by_worker, disowned, hearing.hidden.get(recording_id, 0.0))
             weighed.append(item)
         _settle(weighed)
     return found
@@ -174,7 +177,7 @@ def _behind_an_undone(proposed: Sequence[AnyRow]) -> set[int]:
     }
 
 
-def _log_odds(item: Weighed, by_worker: Mapping[str, Record], disowned: set[str]) -> float:
+def _log_odds(item: Weighed, by_worker: Mapping[str, Record], disowned: set[str], hidden: float) -> float:
     change = item.change
     if change.source == Source.REQUESTER or change.approved:
         return CERTAIN
@@ -185,13 +188,13 @@ def _log_odds(item: Weighed, by_worker: Mapping[str, Record], disowned: set[str]
     if not change.errors:
         # Case, punctuation and style cannot be weighed against the draft's doubt. They go by the worker.
         return CERTAIN if trusted else -CERTAIN
-    doubt = max(change.doubt, record.hidden * (change.first_slot % 2))
+    doubt = max(change.doubt, max(record.hidden, hidden) * (change.first_slot % 2))
     log_odds = weighing.alone(doubt, Skill(record.fix, record.spoil_like(change.kind)))
     log_odds += change.plausibility + weighing.fluent(change.fluency)
     if trusted:
         log_odds = max(log_odds, weighing.OPEN_TO)
     if change.kind < kinds.HABITS:
-        log_odds = min(log_odds, kinds.ceiling(change.kind, change.doubt, record.excess[change.kind]))
+        log_odds = min(log_odds, kinds.ceiling(change.kind, max(change.doubt, hidden), record.excess[change.kind]))
     if change.worker_id in disowned:
         log_odds = min(log_odds, DISOWNED_LOG_ODDS)
     for worker_id, agrees, _ in item.opinions:

@@ -89,14 +89,16 @@ def survey(
         ]
         for key in described
     }
-    answered = {key: _checked(described[key], assessment, answers) for key, answers in ordinary.items() if answers}
+    hidden = assessment.hearing.hidden
+    known = {key: found.with_hidden_errors(hidden[key]) if key in hidden else found for key, found in described.items()}
+    answered = {key: _checked(known[key], assessment, answers) for key, answers in ordinary.items() if answers}
     learned = error_model.learn([checked for checked, _ in answered.values()]) if answered else None
 
     prior, doubt, removable, left = np.zeros((4, project.slots), np.float16)
     heard = np.zeros(project.slots, bool)
     errors_seen, samples, expected, words, found = 0.0, 0, [], [], {}
     for recording in recordings:
-        own = error_model.predict(described[recording.id], learned)
+        own = error_model.predict(known[recording.id], learned)
         slots = slice(recording.first_slot, recording.first_slot + len(own))
         prior[slots], doubt[slots] = described[recording.id].prior_errors(), own
         left[slots], removable[slots] = assessing.after_listening(assessment, recording, own)
@@ -120,13 +122,13 @@ def survey(
         words.append(summaries.spoken_words(recording, states))
 
         own_samples = [
-            answer.end_slot // 2 - answer.first_slot // 2
+            assessment.covered[recording.id].words[answer.first_slot // 2 : answer.end_slot // 2]
             for answer in ordinary[recording.id]
             if answer.reason == Purpose.SAMPLE.label and not assessment.hearing.workers[answer.worker_id].stopped
         ]
         samples += len(own_samples)
         columns = summaries.columns(recording, drafts.load(session, recording.id), states, assessment)
-        wanted = sampling.still_wanted(recording, sum(own_samples))
+        wanted = sampling.still_wanted(recording, own_samples)
         found[recording.id] = Summary(columns, wanted, any(state.is_untried for state in states))
 
     whole, each = remaining.estimate(expected, errors_seen)
@@ -151,14 +153,12 @@ def _checked(
     recording: Described, assessment: Assessment, answers: Sequence[AnyRow]
 ) -> tuple[Checked, NDArray[np.bool_]]:
     """A recording's answers, each believed as far as its worker is, and which of their slots are samples."""
-    errors, weights = [], []
+    errors, weights, hidden = [], [], assessment.hearing.hidden.get(answers[0].recording_id)
     for answer in answers:
         record = assessment.by_worker[answer.worker_id]
-        errors.append(
-            answer.slot_errors
-            if record.trusted
-            else weighing.errors_believed(answer.slot_errors, answer.doubt, records.skill(record))
-        )
+        doubt = np.maximum(answer.doubt, hidden) if hidden else answer.doubt
+        said = answer.slot_errors
+        errors.append(said if record.trusted else weighing.errors_believed(said, doubt, records.skill(record)))
         weights.append(1.0 if record.trusted else record.worth)
     first, end = np.array([(answer.first_slot, answer.end_slot) for answer in answers]).T
     checked = Checked(

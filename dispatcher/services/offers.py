@@ -11,7 +11,6 @@ from sqlalchemy.orm import Session
 from dispatcher.audio.clips import padded
 from dispatcher.planning import batching
 from dispatcher.planning.pieces import NO_SEGMENTS, Purpose, Segments
-from dispatcher.planning.plans import within as plans_within
 from dispatcher.screening.gross_errors import FOR_LISTENERS
 from dispatcher.services import claims, drafts, plan_store, planting, sampling, shown_words
 from dispatcher.services.access import existing
@@ -62,7 +61,7 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
             ranked = batching.merge([sample, ranked], taken)
         owner = np.searchsorted(first_slots, ranked["first_slot"], "right") - 1
         gross = ranked["purpose"] == Purpose.GROSS_ERROR
-        pinned = len(sample) + len(plans_within(ranked[gross], batching.OVERFILL * box.seconds))
+        pinned = len(sample) + len(batching.within(ranked[gross], batching.OVERFILL * box.seconds))
         order = batching.compose(ranked, owner, box.seconds, pinned).tolist()
         # Or the time may run out before the worker gets to them.
         is_urgent = sampling.is_needed(project, worker)
@@ -110,7 +109,7 @@ def _samples(
     if not len(samples) or np.isfinite(box.longest_segment_seconds):
         return NO_SEGMENTS
     if sampling.is_all_that_is_awaited(project):
-        return plans_within(samples, box.seconds / 2)
+        return batching.within(samples, box.seconds / 2)
     if sampling.is_needed(project, worker):
         return samples[:1]
     chance = sampling.SAMPLE_SHARE * box.seconds / samples["predicted_seconds"].mean()

@@ -1,6 +1,10 @@
 """How much of the budget goes to random samples, and when their estimate stops the spending."""
 
 import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from dispatcher.quality import evidence
 from dispatcher.services import records
@@ -10,12 +14,19 @@ SAMPLE_SHARE = 0.03
 SAMPLES_TO_STOP = 10
 # A recording counts as sampled after so many words, in three places, or a third of a shorter one.
 WORDS_TO_SAMPLE, WORDS_PER_SAMPLE = 30, 10
+LEAST_CHECKED_SHARE = 0.7
 UNPROVEN_AFTER_ANSWERS, SURE_WORDS_TO_PROVE = 12, 20
 
 
-def still_wanted(recording: Recording, sampled_words: int) -> int:
-    """How many more samples a recording needs before its estimate can count towards a target."""
-    return max(math.ceil((min(WORDS_TO_SAMPLE, recording.words / 3) - sampled_words) / WORDS_PER_SAMPLE), 0)
+def still_wanted(recording: Recording, samples: Sequence[NDArray[np.bool_]]) -> int:
+    """How many more a recording needs before its estimate can count towards a target.
+
+    Each sample says of its words whether they are checked. Where many are not, the estimate has taken a side in a
+    dispute between the draft and its listeners.
+    """
+    words, checked = sum(map(len, samples)), sum(int(sample.sum()) for sample in samples)
+    missing = math.ceil((min(WORDS_TO_SAMPLE, recording.words / 3) - words) / WORDS_PER_SAMPLE)
+    return max(missing, int(checked < LEAST_CHECKED_SHARE * words))
 
 
 def is_needed(project: Project, worker: Worker) -> bool:

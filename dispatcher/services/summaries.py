@@ -23,6 +23,7 @@ def columns(recording: Recording, draft: Transcript, states: Sequence[State], as
     return {
         "unresolved": list(map(list, places)),
         "concerns": _summed_up(places),
+        "hidden_error_rate": assessment.hearing.hidden.get(recording.id, 0.0),
         "lacks_words": any(state.lacks_words for state in states),
         "checked_share": round(float(checked_words / spoken_words(recording, states)), 4),
     }

@@ -317,6 +317,7 @@ def test_text_runs_the_way_of_most_of_its_letters(text, direction):
 def test_words_that_are_open_again_no_longer_count_as_checked(context):
     project = ready_project(context)
     worker = joined(context, project)
+    records.set_standing(context, worker, Standing.TRUSTED)
     work_batch(context, worker)
     running.run_pending(context, project.id)
     assert listings.recordings(context, project.id).items[0].recording.checked_share

@@ -82,6 +82,8 @@ class Recording(Base):
     error_rate_low: Mapped[float | None]
     error_rate_high: Mapped[float | None]
     checked_share: Mapped[Figure]
+    hidden_error_rate: Mapped[Figure]
+    """The share of its words that are wrong although they look right, if workers have shown that to be large."""
     lacks_words: Mapped[Flag]
     """Some of its speech still has no words."""
     concerns: Mapped[Items]

@@ -9,6 +9,7 @@ import pytest
 from dispatcher.services import answers, batches, corrections, exports, managing, records
 from dispatcher.simulation.people import PERFECT
 from dispatcher.simulation.reference import Reference
+from dispatcher.simulation.showcase import SAMPLE
 from dispatcher.store.tables import Standing
 from dispatcher.transcripts import reading
 from tests import corpus, damaged
@@ -66,13 +67,12 @@ def test_a_spoken_mark_is_a_correction_and_disputed_text_is_not_checked(context,
     assert f" {new} million" in manifest(project)
 
 
-def test_a_held_change_is_listed_and_goes_to_somebody_else_and_its_word_is_not_checked(context):
-    project = all_to_check(context, spoken("they told us that it was in the end"))
-    answer_all(project, lambda text: text.replace("the end", "a end"))
-    assert [change.status for change in corrections.proposals(context, project.recording())] == ["held"]
-    assert (manifest(project), project.recording().checked_share) == ("", pytest.approx(8 / 9, abs=0.01))
+def test_a_held_change_is_listed_and_its_phrase_is_not_given_as_checked(context):
+    project = all_to_check(context, (SAMPLE / "lecture.json").read_bytes(), "lecture.json")
+    answer_all(project, lambda text: text.replace("want to tell", "want tq tell"), most=3)
     assert [item.count for item in project.unresolved("held")] == [1]
-    assert [segment.reason for segment in answer_all(project, str)] == ["second_opinion"]
+    assert "want to tell" in project.transcript().text()
+    assert manifest(project) and "want to tell" not in manifest(project)
 
 
 def test_what_one_cannot_make_out_another_tries_and_then_the_requester_sees_it(context):
@@ -115,17 +115,29 @@ def test_a_cue_gets_the_first_word_that_it_lacked(context, second_starts):
     assert (lines[2], lines[6]) == ("We left early.", "Then it rained all day.")
 
 
+def half_wrong():
+    """And as confident as can be."""
+    random, sound = np.random.default_rng(0), named(replace(damaged.lecture(), audio=None), "poor")
+    words = [str(random.choice(sound.words)) if random.random() < 0.5 else word for word in sound.draft.words]
+    return replace(sound, draft=replace(sound.draft, words=words, confidence=np.full(len(words), 0.99)))
+
+
+def test_a_target_is_not_met_on_samples_that_their_only_listener_disputes(context):
+    project = StagedProject(context, half_wrong(), budget=400, target_error_rate=0.15)
+    assert project.project().error_rate < 0.15
+    project.hire(PERFECT)
+    assert project.project().outcome != "target_reached"
+
+
 def test_a_met_target_is_open_again_until_a_half_wrong_recording_is_mended(context, shared_data):
     books = [replace(truth, audio=None) for truth in corpus.references("audiobooks", corpus.TUNING)[:4]]
     project = StagedProject(context, *books, budget=20_000, target_error_rate=0.05)
     project.hire(PERFECT)
     assert project.project().outcome == "target_reached"
 
-    random, sound = np.random.default_rng(0), named(replace(damaged.lecture(), audio=None), "poor")
-    words = [str(random.choice(sound.words)) if random.random() < 0.5 else word for word in sound.draft.words]
-    project.add(replace(sound, draft=replace(sound.draft, words=words, confidence=np.full(len(words), 0.99))))
+    project.add(half_wrong())
     assert project.project().outcome is None
-    project.hire(PERFECT)
+    assert not project.hire(PERFECT).stopped
     assert project.project().outcome == "target_reached"
     left = sum(project.errors(name) for name in project.references)
     assert left / sum(len(truth.draft) for truth in project.references.values()) < 0.07

@@ -1,7 +1,9 @@
 """Answers that their clips cannot have held, and recordings that people cannot agree with."""
 
+import itertools
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from dispatcher.services import answers, batches, corrections, managing, records
@@ -85,3 +87,20 @@ def test_people_who_type_junk_everywhere_get_no_recording_blamed(context, books)
     workers = [project.hire(JUNK) for _ in range(3)]
     assert all(worker.stopped for worker in workers)
     assert not project.unresolved("not_ready")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_somebody_who_turns_careless_does_not_make_a_draft_look_poor(context, books, seed):
+    project, random, count = (
+        StagedProject(context, *books[:-1], budget=4000),
+        np.random.default_rng(seed),
+        itertools.count(),
+    )
+
+    def types(shown, heard):
+        spoils = next(count) > 15 + 10 * seed
+        return " ".join(random.choice(books[0].words) if spoils and random.random() < 0.5 else w for w in heard.split())
+
+    project.hire(person=typist(types))
+    assert not any(project.recording(name).hidden_error_rate for name in project.references)
+    assert project.removed() >= 0

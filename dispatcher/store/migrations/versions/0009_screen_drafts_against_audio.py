@@ -12,7 +12,7 @@ ROWS_AT_ONCE = 5000
 def upgrade() -> None:
     for table, kind, default, names in (
         ("recordings", sa.BigInteger(), "0", ("audio_version", "screened_in", "first_part_slot", "parts")),
-        ("recordings", sa.Double(), "0", ("offset_seconds", "checked_share")),
+        ("recordings", sa.Double(), "0", ("offset_seconds", "checked_share", "hidden_error_rate")),
         ("recordings", sa.Boolean(), sa.false(), ("offset_given", "lines_up", "lacks_words")),
         ("recordings", sa.JSON(), "[]", ("notes", "concerns", "unresolved")),
         ("recordings", sa.Double(), None, ("error_rate", "error_rate_low", "error_rate_high")),
