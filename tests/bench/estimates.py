@@ -32,7 +32,7 @@ class Look(NamedTuple):
 
 def look(stage):
     stage.run_jobs()
-    project, every = stage.project(), recordings.every(stage.context, stage.project_id)
+    project, every = stage.project(), list(recordings.every(stage.context, stage.project_id))
     truths = [stage.references[recording.name] for recording in every]
     left = [t.errors(corrections.transcript(stage.context, r)) for t, r in zip(truths, every, strict=True)]
     words = [len(truth.draft) for truth in truths]

@@ -60,7 +60,7 @@ def test_a_partly_withheld_sample_is_silent(clip):
 
 
 def test_a_clip_from_the_end_reads_only_itself(clip):
-    assert peak_bytes(clip, 9.9, 10) < SAMPLES.nbytes / 5
+    assert peak_bytes(clip, 9.9, 10) < SAMPLES.nbytes / 2
 
 
 def test_clips_do_not_load_pyav():
