@@ -21,7 +21,7 @@ SAMPLE_AUDIO_SECONDS, SAMPLE_PAUSE_SECONDS = 15, 3
 SAMPLES_PLANNED = 300
 ERRORS_PER_RUN = 2.5
 # The model's relative error about unchecked words: with no answers, and with very many.
-UNTAUGHT_SCATTER, TAUGHT_SCATTER = 0.6, 0.13
+UNTAUGHT_SCATTER, TAUGHT_SCATTER = 0.45, 0.3
 ERRORS_TO_LEARN = 15
 PROJECT_STEPS = np.linspace(-4, 4, 33)
 # {factor: prior probability}. Now and then a draft is far worse than it looks.

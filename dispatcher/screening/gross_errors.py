@@ -10,6 +10,8 @@ class Kind(StrEnum):
     LOOP = "loop"
     TOO_FEW_WORDS = "too_few_words"
     """A cue that holds far more speech than words."""
+    TOO_MANY_WORDS = "too_many_words"
+    """More than anybody can say in their time. Recognisers squeeze what they invent in beside real words."""
     NO_SPEECH = "no_speech"
     # These need no listener, or can have none.
     INVENTED = "invented"
@@ -20,7 +22,7 @@ class Kind(StrEnum):
     """Speech before the draft's clock begins, for whose words an export would have no time."""
 
 
-FOR_LISTENERS = frozenset({Kind.MISSING_WORDS, Kind.LOOP, Kind.TOO_FEW_WORDS, Kind.NO_SPEECH})
+FOR_LISTENERS = frozenset({Kind.MISSING_WORDS, Kind.LOOP, Kind.TOO_FEW_WORDS, Kind.TOO_MANY_WORDS, Kind.NO_SPEECH})
 
 
 class GrossError(NamedTuple):

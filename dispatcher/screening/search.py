@@ -26,6 +26,8 @@ QUIET_DECIBELS = 22
 """Below the recording's usual speech. Nothing so quiet is speech that the detector has missed."""
 USUAL_WORDS_PER_SECOND = 3.0
 SPARSE_SHARE, SPARSE_SECONDS = 0.35, 3.0
+CRAMMED_SECONDS = {3: 0.13, 6: 0.45}
+"""By number of words."""
 
 Flags = NDArray[np.bool_]
 
@@ -35,14 +37,17 @@ def gross_errors(
 ) -> list[GrossError]:
     """In order of time. `draft` is on the audio's clock, and `seconds` is None where there is no audio."""
     pace = _words_per_second(draft, speech)
-    looped = looped_words(draft.words)
+    looped, crammed = looped_words(draft.words), _crammed(draft)
     # Later kinds take words from earlier ones.
-    flagged = {Kind.LOOP: _whole_cues(draft, looped)}
+    flagged = {Kind.TOO_MANY_WORDS: crammed, Kind.LOOP: _whole_cues(draft, looped)}
     if speech:
         flagged = {Kind.TOO_FEW_WORDS: _sparse(draft, speech, pace)} | flagged
     if seconds is not None:
-        flagged |= _unspoken(draft, speech, seconds, looped)
+        flagged |= _unspoken(draft, speech, seconds, looped, crammed)
     kinds = np.select(list(flagged.values())[::-1], list(range(len(flagged)))[::-1], -1)
+    # Those for listeners that touch are heard together, as the commonest of their kinds.
+    for first, end in true_runs(np.isin(kinds, [i for i, kind in enumerate(flagged) if kind in FOR_LISTENERS])):
+        kinds[first:end] = np.bincount(kinds[first:end]).argmax()
 
     found = list(_missing(draft, speech, offset, pace)) if speech else []
     for first, end in timing.runs(kinds):
@@ -71,6 +76,16 @@ def _whole_cues(draft: Transcript, flags: Flags) -> Flags:
     return flags
 
 
+def _crammed(draft: Transcript) -> Flags:
+    # Where only cues are timed, their words could lie anywhere in them.
+    start, end = np.minimum.accumulate(draft.audible_start[::-1])[::-1], np.maximum.accumulate(draft.audible_end)
+    crammed = np.zeros(len(draft), bool)
+    for words, seconds in CRAMMED_SECONDS.items():
+        first = np.flatnonzero(end[words - 1 :] - start[: max(len(draft) - words + 1, 0)] < seconds)
+        crammed[np.add.outer(first, np.arange(words))] = True
+    return crammed
+
+
 def _sparse(draft: Transcript, speech: Speech, pace: float) -> Flags:
     sparse = np.zeros(len(draft), bool)
     first, end = np.array(_cues(draft), np.intp).reshape(-1, 2).T
@@ -80,14 +95,18 @@ def _sparse(draft: Transcript, speech: Speech, pace: float) -> Flags:
     return sparse
 
 
-def _unspoken(draft: Transcript, speech: Speech | None, seconds: float, looped: Flags) -> dict[Kind, Flags]:
+def _unspoken(
+    draft: Transcript, speech: Speech | None, seconds: float, looped: Flags, crammed: Flags
+) -> dict[Kind, Flags]:
     start, end = draft.audible_start + DETECTOR_LAG_SECONDS, draft.audible_end + DETECTOR_LAG_SECONDS
     # Recognisers put their last words a little past the end of the audio.
     far = (draft.audible_start > seconds + FAR_FROM_SPEECH_SECONDS) | (draft.audible_end < -FAR_FROM_SPEECH_SECONDS)
     off = outside = (draft.audible_start >= seconds) | (draft.audible_end <= 0)
     if speech and speech.clarity >= 0.5:
+        end = np.maximum(end, start + 2 * FRAME_SECONDS)
         off = outside | (speech.seconds_in(start, end) < 0.2 * (end - start))
         far |= off & (speech.seconds_in(start - FAR_FROM_SPEECH_SECONDS, end + FAR_FROM_SPEECH_SECONDS) == 0)
+        far |= off & crammed
         # A cue that is mostly off the speech, or the end of a sentence that is, may lie close to it.
         far |= off & (draft.audible_end - draft.audible_start > 1) & (draft.audible_start < draft.start)
     found = {kind: np.zeros(len(draft), bool) for kind in (Kind.NO_SPEECH, Kind.NOT_IN_AUDIO, Kind.INVENTED)}

@@ -21,6 +21,7 @@ KINDS: dict[str, str] = {
     Kind.MISSING_WORDS: "speech that has no words",
     Kind.LOOP: "a phrase that the draft repeats again and again",
     Kind.TOO_FEW_WORDS: "far more speech than words",
+    Kind.TOO_MANY_WORDS: "more words than can be said in their time",
     Kind.NO_SPEECH: "words where no speech was heard",
     Kind.NOT_IN_AUDIO: "words that the audio lacks, so that nobody can check them",
     Kind.BEFORE_DRAFT: "speech before the draft's clock begins, which is not transcribed",

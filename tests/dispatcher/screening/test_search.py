@@ -8,6 +8,7 @@ from dispatcher.screening import loops, search
 from dispatcher.screening.gross_errors import Kind
 from dispatcher.simulation import damage
 from tests import damaged
+from tests.dispatcher.transcripts.drafts import read_one
 
 
 @pytest.fixture(scope="module")
@@ -66,3 +67,10 @@ def test_words_past_audio_that_breaks_off_in_mid_speech_are_not_taken_for_invent
     cut = (draft.start[-9] + draft.end[-9]) / 2
     kinds = {error.kind for error in found(damaged.lecture(), samples[: int(cut * SAMPLE_RATE)])}
     assert Kind.NOT_IN_AUDIO in kinds and Kind.INVENTED not in kinds
+
+
+def test_words_that_are_crammed_into_no_time_are_found_and_quick_ones_are_not():
+    lengths = [0.3, 0.06, 0.08, 0.07, 0.3, 0.01, 0.01, 0.09, 0.01, 0.02, 0.4]
+    rows = (f"t A {sum(lengths[:i]):.2f} {length} w{i}" for i, length in enumerate(lengths))
+    [error] = search.gross_errors(read_one("\n".join(rows)), None, None)
+    assert (error.kind, error.first_word, error.end_word) == (Kind.TOO_MANY_WORDS, 5, 10)
