@@ -25,6 +25,7 @@ STEP_SECONDS = STEP_FRAMES * FRAME_SECONDS
 TREND_SECONDS = 3.0
 PAUSE_AFTER_MARK_SECONDS, PAUSE_SCATTER_SECONDS, ESTIMATED_SCATTER_SECONDS = 0.15, 0.2, 0.3
 SAME_OFFSET_SECONDS = 0.6
+LETTERS_IN_ANY_WORD, SLOW_WORD_SECONDS = 2, 0.3
 # For a draft that fits, z over the root of its pattern's energy, as {value: prior probability}. Clear speech gives
 # about 3. The lowest are for recognisers with poor times, and for subtitles that were timed loosely.
 STRENGTHS_OF_WORDS = {0.3: 0.003, 1.0: 0.017, 2.0: 0.18, 3.0: 0.8}
@@ -173,8 +174,8 @@ def _pattern_of(draft: Transcript) -> _Pattern:
         index = np.rint((seconds - begins) / STEP_SECONDS).astype(np.intp)
         return np.bincount(np.minimum(index, steps), weights, steps + 1)[:steps].astype(np.float64)
 
-    def covered(which: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        return np.cumsum(per_step(draft.start[which]) - per_step(draft.end[which])) > 0
+    def covered(start: Floats, end: Floats) -> NDArray[np.bool_]:
+        return np.cumsum(per_step(start) - per_step(end)) > 0
 
     def unless_pause(weights: Floats, scatter_seconds: float) -> Floats:
         marks, scatter = per_step(draft.end + PAUSE_AFTER_MARK_SECONDS, weights), scatter_seconds / STEP_SECONDS
@@ -186,12 +187,22 @@ def _pattern_of(draft: Transcript) -> _Pattern:
     estimated = draft.audible_end > draft.end
     ends_cue = ~estimated & (draft.audible_start < draft.start)
     looped = looped_words(draft.words)
-    sure = covered(np.ones(len(draft), bool)) * unless_pause(mark * ~estimated, PAUSE_SCATTER_SECONDS)
+    sure = covered(_said_from(draft), draft.end) * unless_pause(mark * ~estimated, PAUSE_SCATTER_SECONDS)
     sure *= unless_pause(0.6 * mark * estimated, ESTIMATED_SCATTER_SECONDS)
     guessed = unless_pause(0.5 * ends_cue * (1 - mark) * mark.any(), PAUSE_SCATTER_SECONDS)
-    telling = ~covered(looped)
+    telling = ~covered(draft.start[looped], draft.end[looped])
     pauses = _detrended(sure * guessed) * telling
     return _Pattern(begins, pauses, per_step((draft.start + draft.end) / 2))
+
+
+def _said_from(draft: Transcript) -> Floats:
+    """Some recognisers leave no time between words, and begin a word where the pause before it begins."""
+    lengths = draft.end - draft.start
+    usual = np.array([len(word) for word in draft.words]) + LETTERS_IN_ANY_WORD
+    excess = lengths - usual * np.median(lengths / usual) - SLOW_WORD_SECONDS
+    follows_at_once = draft.start - np.append(0, draft.end[:-1]) < STEP_SECONDS
+    is_timed = (draft.audible_start == draft.start) & (draft.audible_end == draft.end)
+    return draft.start + np.where(follows_at_once & is_timed & (excess > 0), excess + SLOW_WORD_SECONDS / 2, 0)
 
 
 def _detrended(values: Floats) -> Floats:

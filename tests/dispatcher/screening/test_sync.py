@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -6,7 +8,7 @@ from dispatcher.screening import sync
 from dispatcher.screening.sync import Verdict
 from dispatcher.simulation import damage
 from dispatcher.simulation.showcase import SAMPLE
-from dispatcher.transcripts import reading
+from dispatcher.transcripts import reading, tokens
 from dispatcher.transcripts.transcript import shifted
 from tests import corpus, damaged
 
@@ -42,6 +44,14 @@ def test_an_intro_a_cut_beginning_and_a_timecode_are_found(draft, samples, heard
 def test_other_recordings_do_not_fit(shared_data, draft, heard):
     for truth in corpus.references("audiobooks", corpus.TUNING, words=1500):
         assert sync.fit(draft, heard(damage.read_audio(truth.audio))).verdict == Verdict.MISMATCHED
+
+
+def test_a_draft_with_no_punctuation_and_no_time_between_words_is_told_by_its_long_words(samples, heard):
+    draft = damaged.lecture().draft
+    start = np.append(0, draft.end[:-1])
+    draft = replace(draft, words=tokens.comparable(draft.words), start=start, audible_start=start)
+    assert sync.fit(draft, heard(samples)).is_confirmed
+    assert sync.fit(draft, heard(samples[::-1])).verdict == Verdict.MISMATCHED
 
 
 def test_audio_that_was_edited_in_the_middle_does_not_fit(heard, samples):
