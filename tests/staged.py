@@ -29,7 +29,9 @@ class StagedProject(Stage):
     def hire(self, care=PERFECT, batches=float("inf"), person=None):
         """Have one person work alone, and give their row."""
         person = person or Person(HABITS["editing"], care=care, batches=batches)
-        worker = self.join(person)
+        return self.work(self.join(person), person)
+
+    def work(self, worker, person):
         for seconds in self._shift(worker, person, self.run_jobs):
             self.now += seconds
         self.run_jobs()

@@ -79,7 +79,8 @@ def fix(
     if sitting.has_time_left:
         _edit(sitting, paths, port, browser)
         paths = alone.save(sitting)
-        terminal.notes([alone.as_left(sitting)], [])
+        for concern in alone.as_left(sitting).concerns:
+            click.echo(f"Still not settled: {concern}", err=True)
     click.echo(f"Saved, with {_time_used(sitting)}:\n" + "\n".join(f"  {path}" for path in paths))
     if not sitting.has_time_left:
         click.echo("The budget has no room for more. To go on, give a larger --budget.")

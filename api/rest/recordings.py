@@ -77,7 +77,7 @@ class UnresolvedSchema(Schema):
     description = fields.String(metadata=about("The same, in words that can be shown."))
     recording_id = fields.String(attribute="recording.id")
     recording = fields.Function(lambda item: item.recording.name, metadata={"type": "string"})
-    start = fields.Float(allow_none=True, metadata=about("In the audio. Null for what concerns a whole recording."))
+    start = fields.Float(allow_none=True, metadata=about("In the audio, or before it. Null for a whole recording."))
     end = fields.Float(allow_none=True)
     count = fields.Integer(allow_none=True, metadata=about("Of held changes, or of unchecked words."))
 
@@ -185,5 +185,5 @@ def audio(recording_id: str) -> Response:
     """Get the decoded audio, whole or by Range"""
     recording = current.recording(recording_id)
     return ranged(
-        media.open_decoded(current.context(), recording), "audio/wav", f"{recording.id}-{recording.audio_version}"
+        media.open_decoded(current.context(), recording), "audio/wav", f"{recording.id}-{recording.draft_version}"
     )

@@ -93,6 +93,17 @@ def added(swaps: Sequence[Swap]) -> Floats:
     return np.array([len(swap.new) - len(swap.old) for swap in swaps], np.float64)
 
 
+def coherence(swaps: Sequence[Swap], language: str | None) -> Floats:
+    """For each swap, how much better the new words go with their neighbours, as a log, however common they are.
+
+    It is by the general model alone, which no worker has taught, and is 0 where that has only word frequencies.
+    """
+    text = both_ways(swaps, language)
+    alone = [_entry(word, language)[2] for s in swaps for middle in (s.old, s.new) for word in (*middle, *s.after)]
+    totals = np.bincount(text.passage, np.log(text.general / alone), 2 * len(swaps)).astype(np.float64)
+    return totals[1::2] - totals[::2]
+
+
 def both_ways(swaps: Sequence[Swap], language: str | None) -> Text:
     """Two passages for each swap: with its old words, and with its new."""
     ways = (Passage([*s.before, *middle, *s.after], len(s.before)) for s in swaps for middle in (s.old, s.new))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 # must not be what makes those changes look likely.
 DOUBT_EDGES = (0.01, 0.03, 0.08, 0.2, 0.45)
 TYPICAL_DOUBT = np.array([0.005, 0.018, 0.048, 0.125, 0.3, 0.65])
-SURE_BELOW = 0.08
+SURE_BELOW, LOOKS_RIGHT_BELOW = 0.08, 0.3
 # A listener can speed a clip up, but not by more than this.
 FASTEST_LISTENING = 2.0
 ACCIDENTS_PER_ANSWER = 0.005

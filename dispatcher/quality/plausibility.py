@@ -1,7 +1,9 @@
 """Whether a clip can have held an answer at all."""
 
 import unicodedata
+from collections.abc import Iterable
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel
 
 from dispatcher.transcripts import normalising
@@ -10,7 +12,9 @@ from dispatcher.transcripts import normalising
 CHARACTERS_PER_SECOND, SPARE_CHARACTERS = 25, 20
 WIDE_CHARACTER = 2.0
 """A Chinese, Japanese or Korean character is a whole syllable."""
-COPY_WORDS, COPY_LIKENESS, COPIES_ALLOWED = 3, 0.4, 2
+# A quarter of the usual pace. Less speech than this may be a cough or a laugh.
+FEWEST_CHARACTERS_PER_SECOND, SURE_SPEECH_SECONDS = 3.5, 1.5
+COPY_WORDS, COPY_LIKENESS, COPIES_ALLOWED, ANSWERS_COMPARED = 3, 0.4, 2, 8
 
 
 def length(text: str) -> float:
@@ -30,10 +34,26 @@ def is_too_long(shown: str, typed: float, added: float, clip_seconds: float) -> 
     return typed > most or (added > SPARE_CHARACTERS and length(shown) + added > most)
 
 
-def may_be_a_copy(shown: str, text: str) -> bool:
-    """A phrase that sounds nothing like the draft. Given for clip after clip, it was not heard in any of them."""
+def is_too_short(text: str, speech_seconds: float) -> bool:
+    return speech_seconds >= SURE_SPEECH_SECONDS and length(text) < FEWEST_CHARACTERS_PER_SECOND * speech_seconds
+
+
+def foreign_phrases(shown: str, text: str, falls_short: bool) -> list[list[str]]:
+    """The whole text, its beginning and its end, where they sound nothing like the draft."""
     old, new = normalising.spoken(shown)[1], normalising.spoken(text)[1]
-    kept = f" {' '.join(old)} " in f" {' '.join(new)} "
-    return (
-        len(new) >= COPY_WORDS and not kept and Indel.normalized_similarity("".join(old), "".join(new)) < COPY_LIKENESS
+    letters = "".join(old)
+    # A word or two, such as "okay", can be all that is said in many clips.
+    is_telling = bool(new) and (max(len(old), len(new)) >= COPY_WORDS or falls_short)
+    whole = [new] if is_telling and Indel.normalized_similarity(letters, "".join(new)) < COPY_LIKENESS else []
+    # With no draft to compare with, a refrain would look the same.
+    edges = [new[:COPY_WORDS], new[-COPY_WORDS:]] if old and len(new) > COPY_WORDS else []
+    return whole + [edge for edge in edges if fuzz.partial_ratio("".join(edge), letters) < 150 * COPY_LIKENESS]
+
+
+def is_a_copy(phrases: Iterable[list[str]], earlier: Iterable[str]) -> bool:
+    """A phrase that is given for clip after clip was not heard in any of them."""
+    texts = [normalising.spoken(text)[1] for text in earlier]
+    return any(
+        sum(phrase in (words, words[:COPY_WORDS], words[-COPY_WORDS:]) for words in texts) >= COPIES_ALLOWED
+        for phrase in phrases
     )

@@ -118,6 +118,10 @@ class Record:
     def spoil_range(self) -> list[float]:
         return self._quantiles(SPOIL, 0.05, 0.95)
 
+    @cached_property
+    def is_useless(self) -> bool:
+        return self.clearly_worth_less_than(LEAST_WORTH)
+
     def clearly_worth_less_than(self, worth: float) -> bool:
         return self.pastes or bool(self.chances[worth > WORTH].sum() >= CLEARLY)
 

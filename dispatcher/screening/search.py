@@ -8,26 +8,25 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from dispatcher.audio.speech import DETECTOR_LAG_SECONDS, FRAME_SECONDS, Speech
+from dispatcher.screening import unspoken
 from dispatcher.screening.gross_errors import FOR_LISTENERS, GrossError, Kind
-from dispatcher.screening.loops import looped_words, true_runs
-from dispatcher.screening.sync import MOST_WORDS_OUTSIDE
-from dispatcher.transcripts import phrases, timing
+from dispatcher.screening.loops import looped_words
+from dispatcher.screening.unspoken import LONG_PAUSE_SECONDS
+from dispatcher.transcripts import timing
+from dispatcher.transcripts.timing import true_runs
 from dispatcher.transcripts.transcript import Transcript
 
 # Typing more than this from nothing can take longer than the minute that a batch allows for its last segment.
 LONGEST_PART_SECONDS, SHORTEST_PART_SECONDS = 6.0, 2.0
 LEAST_MISSING_SECONDS, LEAST_PART_SPEECH_SECONDS = 0.7, 0.2
-LONG_PAUSE_SECONDS = 1.5
 LOOSE_WORD_SECONDS, LOOSE_CUE_SECONDS = 0.25, 0.5
 LONGEST_WORD_SECONDS, STRETCHED_WORD_SECONDS = 3.0, 1.0
 """Recognisers stretch a word over speech that they skip. Such a word is taken to last the second of these."""
-FAR_FROM_SPEECH_SECONDS = 0.8
-QUIET_DECIBELS = 22
-"""Below the recording's usual speech. Nothing so quiet is speech that the detector has missed."""
 USUAL_WORDS_PER_SECOND = 3.0
 SPARSE_SHARE, SPARSE_SECONDS = 0.35, 3.0
 CRAMMED_SECONDS = {3: 0.13, 6: 0.45}
 """By number of words."""
+KINDS = list(Kind)
 
 Flags = NDArray[np.bool_]
 
@@ -38,21 +37,23 @@ def gross_errors(
     """In order of time. `draft` is on the audio's clock, and `seconds` is None where there is no audio."""
     pace = _words_per_second(draft, speech)
     looped, crammed = looped_words(draft.words), _crammed(draft)
-    # Later kinds take words from earlier ones.
-    flagged = {Kind.TOO_MANY_WORDS: crammed, Kind.LOOP: _whole_cues(draft, looped)}
-    if speech:
-        flagged = {Kind.TOO_FEW_WORDS: _sparse(draft, speech, pace)} | flagged
-    if seconds is not None:
-        flagged |= _unspoken(draft, speech, seconds, looped, crammed)
-    kinds = np.select(list(flagged.values())[::-1], list(range(len(flagged)))[::-1], -1)
+    # Each word's kind, as its place in KINDS. A later one takes words from an earlier.
+    kinds = np.full(len(draft), -1)
+    for kind, words in (
+        (Kind.TOO_FEW_WORDS, _sparse(draft, speech, pace) if speech else []),
+        (Kind.TOO_MANY_WORDS, crammed),
+        (Kind.LOOP, _whole_cues(draft, looped)),
+        *(unspoken.runs(draft, speech, seconds, looped | crammed) if seconds is not None else ()),
+    ):
+        kinds[words] = KINDS.index(kind)
     # Those for listeners that touch are heard together, as the commonest of their kinds.
-    for first, end in true_runs(np.isin(kinds, [i for i, kind in enumerate(flagged) if kind in FOR_LISTENERS])):
+    for first, end in true_runs(np.isin(kinds, [KINDS.index(kind) for kind in FOR_LISTENERS])):
         kinds[first:end] = np.bincount(kinds[first:end]).argmax()
 
     found = list(_missing(draft, speech, offset, pace)) if speech else []
     for first, end in timing.runs(kinds):
         if kinds[first] >= 0:
-            found += _parts(list(flagged)[kinds[first]], draft, first, end, speech, pace)
+            found += _parts(KINDS[kinds[first]], draft, first, end, speech, pace)
     return sorted(found, key=lambda error: (error.start, error.first_word))
 
 
@@ -93,70 +94,6 @@ def _sparse(draft: Transcript, speech: Speech, pace: float) -> Flags:
     for cue in np.flatnonzero((needed < SPARSE_SHARE * spoken) & (spoken - needed > SPARSE_SECONDS)):
         sparse[first[cue] : end[cue]] = True
     return sparse
-
-
-def _unspoken(
-    draft: Transcript, speech: Speech | None, seconds: float, looped: Flags, crammed: Flags
-) -> dict[Kind, Flags]:
-    start, end = draft.audible_start + DETECTOR_LAG_SECONDS, draft.audible_end + DETECTOR_LAG_SECONDS
-    # Recognisers put their last words a little past the end of the audio.
-    far = (draft.audible_start > seconds + FAR_FROM_SPEECH_SECONDS) | (draft.audible_end < -FAR_FROM_SPEECH_SECONDS)
-    off = outside = (draft.audible_start >= seconds) | (draft.audible_end <= 0)
-    if speech and speech.clarity >= 0.5:
-        end = np.maximum(end, start + 2 * FRAME_SECONDS)
-        off = outside | (speech.seconds_in(start, end) < 0.2 * (end - start))
-        far |= off & (speech.seconds_in(start - FAR_FROM_SPEECH_SECONDS, end + FAR_FROM_SPEECH_SECONDS) == 0)
-        far |= off & crammed
-        # A cue that is mostly off the speech, or the end of a sentence that is, may lie close to it.
-        far |= off & (draft.audible_end - draft.audible_start > 1) & (draft.audible_start < draft.start)
-    found = {kind: np.zeros(len(draft), bool) for kind in (Kind.NO_SPEECH, Kind.NOT_IN_AUDIO, Kind.INVENTED)}
-    breaks = np.r_[
-        True,
-        phrases.natural_breaks(draft)
-        | (draft.audible_start[1:] >= draft.audible_end[:-1]) & (draft.audible_start[:-1] < draft.start[:-1]),
-        True,
-    ]
-    for first, stop in true_runs(off).tolist():
-        run = slice(first, stop)
-        if not far[run].any():
-            continue
-        few = (~looped[run]).sum() <= MOST_WORDS_OUTSIDE
-        quiet = outside[run].all() or bool(speech and _is_quiet(speech, start[run].min(), end[run].max()))
-        # The detector lingers after speech, over the first word of an invention that follows at once.
-        since = next((word for word in (first, first - 1) if word >= 0 and breaks[word]), None)
-        if draft.audible_end[first] <= 0 or not few:
-            found[Kind.NOT_IN_AUDIO][run] = quiet | outside[run]
-        elif outside[stop - 1]:
-            is_cut = since is None or _breaks_off(draft, speech, seconds, first)
-            found[Kind.NOT_IN_AUDIO if is_cut else Kind.INVENTED][run] = outside[run] | (quiet and not is_cut)
-        elif quiet and since is not None and breaks[stop] and speech and not _may_be_misplaced(draft, speech, run):
-            found[Kind.INVENTED][run] = True
-        found[Kind.NO_SPEECH][first if since is None else since : stop] = True
-    return found
-
-
-def _usual_decibels(speech: Speech) -> float:
-    return float(np.median(speech.decibels[speech.spoken]))
-
-
-def _is_quiet(speech: Speech, start: float, end: float) -> bool:
-    levels = speech.decibels[slice(*speech.frame_at((start, end)))]
-    return not len(levels) or bool(np.quantile(levels, 0.95) < _usual_decibels(speech) - QUIET_DECIBELS)
-
-
-def _breaks_off(draft: Transcript, speech: Speech | None, seconds: float, first: int) -> bool:
-    """Whether the audio ends in mid-speech, and the draft's words from `first` on carry on from there."""
-    carries_on = draft.start[first] - draft.end[first - 1] < LONG_PAUSE_SECONDS
-    return bool(
-        carries_on and (not speech or (speech.spoken[-2:].any() and not _is_quiet(speech, seconds - 0.1, seconds)))
-    )
-
-
-def _may_be_misplaced(draft: Transcript, speech: Speech, run: slice) -> bool:
-    """Whether there is speech between these words' neighbours, which they could be the words of."""
-    since = draft.audible_end[run.start - 1] + LOOSE_CUE_SECONDS if run.start else 0.0
-    until = draft.audible_start[run.stop] - LOOSE_WORD_SECONDS if run.stop < len(draft) else np.inf
-    return bool(speech.seconds_in(since + DETECTOR_LAG_SECONDS, until) > LEAST_PART_SPEECH_SECONDS)
 
 
 def _parts(

@@ -37,9 +37,10 @@ OFF_SPEECH_LOG_ODDS = 14.0
 SHIFT_LOG_ODDS, SHIFT_Z = 5.0, 4.6
 MISMATCH_LOG_ODDS, CONFIRMED_LOG_ODDS = -2.2, 2.0
 LEAST_SHARE_HEARD = 0.3
+LONG_ENOUGH_SECONDS = 30
 BLOCK_SECONDS, BLOCK_REACH_SECONDS, BLOCK_SLIP_SECONDS, BLOCK_Z = 60, 300, 1.5, 5.5
 MOST_WORDS_OUTSIDE = 30
-"""More cannot be an invented ending."""
+"""Of the audio, however short the draft."""
 
 Floats = NDArray[np.float64]
 
@@ -81,8 +82,10 @@ def fit(draft: Transcript, speech: Speech, delay_seconds: float = 0.0, given: fl
     hears_little = speech.spoken.sum() * FRAME_SECONDS < LEAST_SHARE_HEARD * min(
         seconds, np.sum(draft.end - draft.start)
     )
-    if found is None or (speech.clarity < 0.5 and not found.is_confirmed and (hears_little or not found.cause)):
-        candidates = likely if found is None or found.cause else [found.offset_seconds, *likely]
+    if found is None or (
+        speech.clarity < 0.5 and not found.is_confirmed and (hears_little or found.verdict == Verdict.FITS)
+    ):
+        candidates = likely if found is None or found.verdict != Verdict.FITS else [found.offset_seconds, *likely]
         offset = min(candidates, key=lambda offset: _words_outside(draft, offset, seconds))
         cause = "too little speech could be made out in the audio to check the draft against it"
         found = Fit(Verdict.UNKNOWN, offset, found.log_odds if found else -OFF_SPEECH_LOG_ODDS, cause)
@@ -142,7 +145,15 @@ def _by_pauses(draft: Transcript, speech: Speech, likely: list[float], may_shift
         cause = "the draft's words and pauses do not line up with the speech, so it may be another recording's"
         return Fit(Verdict.MISMATCHED, likely[0], odds, cause)
     slip = _slip(pattern, heard, near, variance, offset)
-    return Fit(Verdict.MISMATCHED if slip else Verdict.FITS, offset, odds, slip)
+    if slip:
+        return Fit(Verdict.MISMATCHED, offset, odds, slip)
+    is_unsure = odds <= CONFIRMED_LOG_ODDS and len(pattern.pauses) * STEP_SECONDS > LONG_ENOUGH_SECONDS
+    return Fit(
+        Verdict.FITS,
+        offset,
+        odds,
+        "the draft shows too few pauses to tell whether it fits the audio" if is_unsure else None,
+    )
 
 
 def _slip(pattern: _Pattern, heard: Floats, near: Floats, variance: float, offset: float) -> str | None:
@@ -160,7 +171,7 @@ def _slip(pattern: _Pattern, heard: Floats, near: Floats, variance: float, offse
             when, by = pattern.begins + (first + len(block) / 2) * STEP_SECONDS, moved[z.argmax()] * STEP_SECONDS
             return (
                 f"around {clock(when)} the draft is {abs(by):.0f} s out of step with the rest, "
-                "so the audio may have been edited since"
+                "so the audio may have been edited, or run at another speed"
             )
     return None
 

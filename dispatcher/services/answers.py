@@ -1,10 +1,9 @@
 """Taking a worker's answer: it is stored, aligned to the draft and paid in one transaction."""
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict
-from dispatcher.planning.pieces import Purpose
 from dispatcher.quality import plausibility
 from dispatcher.services import claims, extra_time, jobs, milestones, pay, reading_answers, time_box
 from dispatcher.services.context import Context
@@ -38,7 +37,7 @@ def submit(
             reading = reading_answers.given_up(segment)
         else:
             reading = reading_answers.read(session, recording, segment, text, before, after, seconds)
-            if _is_a_copy(session, worker, segment, text):
+            if _is_a_copy(session, worker, segment, text, reading.falls_short):
                 reading = reading.as_implausible()
     sent = {
         "text": text,
@@ -71,6 +70,7 @@ def submit(
         answer = Answer(segment_id=segment.id, worker_id=worker.id, created_at=now, **sent)
         answer.slot_errors, answer.evidence, worker.evidence = (reading.slot_errors, reading.tally, tally.tolist())
         answer.verdicts, answer.implausible = reading.verdicts, reading.is_implausible
+        answer.falls_short, answer.coherence = reading.falls_short, reading.coherence
         batch.reported_ms += answer.reported_ms
         worker.seen_at = now
         pay.settle(session, project, worker, batch, now)
@@ -92,9 +92,11 @@ def submit(
     return batch
 
 
-def _is_a_copy(session: Session, worker: Worker, segment: Segment, text: str) -> bool:
-    """Where the draft is grossly wrong there is nothing to compare with, and a refrain does recur."""
-    if segment.reason == Purpose.GROSS_ERROR.label or not plausibility.may_be_a_copy(segment.text, text):
+def _is_a_copy(session: Session, worker: Worker, segment: Segment, text: str, falls_short: bool) -> bool:
+    if text == segment.text or not (phrases := plausibility.foreign_phrases(segment.text, text, falls_short)):
         return False
-    same = select(func.count()).where(Answer.worker_id == worker.id, Answer.text == text, ~Answer.replaced)
-    return session.execute(same.where(Answer.segment_id != segment.id)).scalar_one() >= plausibility.COPIES_ALLOWED
+    earlier = select(Answer.text).where(
+        Answer.worker_id == worker.id, Answer.segment_id != segment.id, ~Answer.replaced
+    )
+    latest = earlier.order_by(Answer.id.desc()).limit(plausibility.ANSWERS_COMPARED)
+    return plausibility.is_a_copy(phrases, session.scalars(latest))

@@ -70,12 +70,14 @@ def assess(session: Session, project: Project, recordings: Sequence[Recording], 
     hearing = believing.hear(session, Recording.project_id == project.id)
     workers = list(hearing.workers.values())
     session.expunge_all()
-    blamed, hidden = disagreement.judge(hearing.answers, {r.id for r in recordings if r.offset_given})
+    earlier = records.in_force(project, workers)
+    weighed = believing.weigh(project, hearing, earlier)
+    overridden = {recording.id for recording in recordings if recording.offset_given}
+    blamed, hidden = disagreement.faults(hearing.answers, hearing.workers, weighed, overridden)
     hearing = replace(hearing, hidden=hidden)
     reviews: dict[str, list[float]] = {}
     if project.quality_checks:
-        earlier = records.in_force(project, workers)
-        tallies = _reviews(believing.weigh(project, hearing, earlier), earlier)
+        tallies = _reviews(weighed, earlier)
         misheard = any(answer.misheard for answers in hearing.void.values() for answer in answers)
         for key, counts in disagreement.excused_evidence(session, project, hidden) if misheard or hidden else ():
             tallies[key] = tallies.get(key, evidence.empty()) - counts
@@ -229,11 +231,15 @@ def _worth_another_ear(
         ]
     )
 
-    def is_first_try(answer: AnyRow) -> bool:
-        """No other worker, who is still here to be believed, has had most of its slots before."""
+    def is_among_first(answer: AnyRow, tries: int) -> bool:
+        """Fewer other workers, who are still here to be believed, have had most of its slots before."""
         others = (o for o in listeners.over(answer) if o.id < answer.id and not hearing.workers[o.worker_id].stopped)
         shared = sum(min(o.end_slot, answer.end_slot) - max(o.first_slot, answer.first_slot) for o in others)
-        return bool(2 * shared < answer.end_slot - answer.first_slot)
+        return bool(shared < (tries - 0.5) * (answer.end_slot - answer.first_slot))
+
+    def leaves_gross_error(answer: AnyRow) -> bool:
+        is_open = answer.reason == Purpose.GROSS_ERROR.label and not covered.has(answer)
+        return is_open and is_among_first(answer, MOST_OPINIONS - 1)
 
     for answer in (*answers, *void):
         if answer.reopened or answer.state == BatchState.OPEN:
@@ -241,14 +247,8 @@ def _worth_another_ear(
         if (
             answer.misheard
             or answer.implausible
-            or (answer.unclear and is_first_try(answer))
-            or (
-                project.quality_checks
-                and (
-                    hearing.workers[answer.worker_id].stopped
-                    or any(undecided.over(answer))
-                    or (answer.reason == Purpose.GROSS_ERROR.label and not covered.has(answer) and is_first_try(answer))
-                )
-            )
+            or (answer.unclear and is_among_first(answer, 1))
+            or leaves_gross_error(answer)
+            or (project.quality_checks and (hearing.workers[answer.worker_id].stopped or any(undecided.over(answer))))
         ):
             yield answer

@@ -84,7 +84,7 @@ def hear(session: Session, which: ColumnElement[bool], *, only_to_weigh: bool = 
     said = (
         select(Segment.recording_id, Segment.first_slot, Segment.end_slot, Answer.id, Answer.worker_id)
         .add_columns(Answer.unclear, Answer.implausible, _MISHEARD, Answer.verdicts, Answer.created_at)
-        .add_columns(Segment.reason, *_PART)
+        .add_columns(Segment.reason, Answer.falls_short, *_PART)
         .join_from(Segment, Answer)
         .join(Recording, Segment.recording_id == Recording.id)
         .where(which, ~Answer.replaced)
@@ -92,7 +92,7 @@ def hear(session: Session, which: ColumnElement[bool], *, only_to_weigh: bool = 
     if not only_to_weigh:
         said = said.join(Batch, Segment.batch_id == Batch.id).add_columns(
             *(Segment.reopened, Segment.doubt, Segment.prior_doubt, *claims.SEGMENT_SPAN),
-            *(Answer.segment_id, Answer.slot_errors, Batch.state),
+            *(Answer.segment_id, Answer.slot_errors, Answer.coherence, Batch.state),
         )
     for row in _rows(session, said):
         (void if row.unclear or row.implausible or row.misheard else answers)[row.recording_id].append(row)
@@ -132,11 +132,12 @@ def weigh(
     disowned = {
         key
         for key, record in by_worker.items()
-        if hearing.workers[key].standing == Standing.STOPPED or record.fix < LEAST_FIX or record.pastes
+        if hearing.workers[key].standing == Standing.STOPPED or record.fix < LEAST_FIX or record.is_useless
     }
     found: dict[str, list[Weighed]] = {}
     for recording_id, proposed in hearing.changes.items():
-        heard = opinions.gather(proposed, hearing.answers.get(recording_id, ()), project.quality_checks)
+        answers = [answer for answer in hearing.answers.get(recording_id, ()) if not answer.falls_short]
+        heard = opinions.gather(proposed, answers, project.quality_checks)
         found[recording_id] = weighed = []
         refused, outdone = refusals.among(proposed), _behind_an_undone(proposed)
         for change, said in zip(proposed, heard, strict=True):
@@ -223,8 +224,8 @@ def _machine_log_odds(item: Weighed, by_worker: Mapping[str, Record], disowned: 
 
 
 def _settle(weighed: Sequence[Weighed]) -> None:
-    """Of believed changes that overlap, the requester's wins, then a term that a worker misspelled, then a
-    person's, then one made inside its own segment, then a mended error, then the likelier, then the newer."""
+    """Of believed changes that overlap, the requester's wins, then a term that a worker misspelled, then a person's,
+    then a rewrite, then one made inside its own segment, then a mended error, then the likelier, then the newer."""
 
     def rank(item: Weighed) -> tuple[object, ...]:
         change = item.change
@@ -233,6 +234,7 @@ def _settle(weighed: Sequence[Weighed]) -> None:
             change.approved and change.source != Source.REQUESTER,
             any(opinion.agrees and opinion.way == Way.BY_EAR for opinion in item.opinions),
             change.source not in MACHINES and change.errors > 0,
+            change.kind == Kind.REWRITE,
             not change.in_context,
             change.errors > 0,
             item.log_odds,

@@ -14,7 +14,7 @@ from dispatcher.planning.pieces import Purpose, slot_edges
 from dispatcher.quality import trust
 from dispatcher.quality.kinds import Kind
 from dispatcher.quality.trust import Record
-from dispatcher.services.believing import APPLIED, HELD, Hearing, Weighed
+from dispatcher.services.believing import APPLIED, HELD, UNDONE, Hearing, Weighed
 from dispatcher.services.opinions import AnyRow, Nearby
 from dispatcher.store.tables import MACHINES, Recording, Source
 from dispatcher.transcripts import timing
@@ -69,9 +69,12 @@ def of(recording: Recording, hearing: Hearing, by_worker: Mapping[str, Record], 
     ]
     nearby = Nearby(helpful)
     rewrote = {item.change.answer_id for item in weighed if item.change.kind == Kind.REWRITE}
+    refused = {item.change.answer_id for item in weighed if item.change.kind == Kind.REWRITE and item.status == UNDONE}
 
     def settles(answer: AnyRow) -> bool:
         """The audio disputes an answer that leaves a gross error much as it was."""
+        if answer.falls_short or answer.id in refused:
+            return False
         if answer.reason != Purpose.GROSS_ERROR.label or answer.id in rewrote or by_worker[answer.worker_id].trusted:
             return True
         return any(other.worker_id != answer.worker_id for other in nearby.over(answer))

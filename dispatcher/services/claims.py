@@ -24,11 +24,11 @@ SEGMENT_SPAN = (
     func.coalesce(Segment.part_slot + 1, Recording.first_slot + Segment.end_slot).label("end_claimed"),
 )
 """In the project's numbering."""
-SAME_OFFSET_SECONDS = 1.0
+OFFSET_TOLERANCE_SECONDS = 1.0
 MISHEARD = (
     (Recording.state != RecordingState.READY)
     | (Segment.audio_version != Recording.audio_version)
-    | (func.abs(Segment.offset_seconds - Recording.offset_seconds) > SAME_OFFSET_SECONDS)
+    | (func.abs(Segment.offset_seconds - Recording.offset_seconds) > OFFSET_TOLERANCE_SECONDS)
 )
 """Of a segment: its clip was not the audio of its words, as far as is known now."""
 

@@ -1,4 +1,4 @@
-"""Telling a recording that is at fault from workers who are poor, by how the same people do on other recordings.
+"""Telling a recording that is at fault from workers who are poor.
 
 A draft can be far worse than it looks, and then it has hidden errors. Or the audio is not its own, and it is blamed.
 """
@@ -13,136 +13,159 @@ from sqlalchemy.orm import Session
 
 from dispatcher.planning.pieces import Purpose
 from dispatcher.quality import evidence
+from dispatcher.quality.evidence import LOOKS_RIGHT_BELOW
 from dispatcher.services import claims
 from dispatcher.store.tables import Answer, Project, Recording, Segment, Worker
 
-CAUSE = "workers who do well on other recordings hear other words than the draft's throughout this one"
-# Only words that looked right count, since a garbled passage usually looks it.
-LOOKS_RIGHT_BELOW = 0.3
+CAUSE = "workers hear other words than the draft's throughout, so the audio may be another recording's"
 WHOLESALE_SHARE, AGREEING_SHARE = 0.75, 0.5
 WORDS_TO_TELL, ANSWERS_TO_TELL, ANSWERS_FROM_ONE = 6, 2, 10
 MOST_AGREEING_ANSWERS = 0.1
-# A witness changes at most so large a share of so many words on the other recordings.
-WITNESS_SHARE, WITNESS_WORDS = 0.15, 15
-LEAST_HIDDEN, SIGNIFICANCE = 0.15, 0.001
+# Of the words that look right, the share that people change in a sound draft, and the least in a poor one.
+USUAL_SHARE, POOR_SHARE, SIGNIFICANCE = 0.04, 0.12, 0.001
+CONVINCING_COHERENCE, CONVINCING_AGREEMENTS = 12.0, 8
+JUNK_COHERENCE = -1.5
+"""For each changed word."""
 
 
 class _Heard(NamedTuple):
-    """The words that looked right in one answer."""
+    """Of some answers, counting only the words that looked right, since a garbled passage usually looks it."""
 
-    answer_id: int
-    recording_id: str
-    words: int
-    changed: int
+    answers: int = 0
+    agreeing: int = 0
+    words: int = 0
+    changed: int = 0
+    coherence: float = 0.0
+
+    @property
+    def is_wholesale(self) -> bool:
+        enough = self.words >= WORDS_TO_TELL and self.answers >= ANSWERS_TO_TELL
+        return enough and self.changed >= WHOLESALE_SHARE * self.words
+
+    @property
+    def excess_share(self) -> float:
+        """0 unless clearly more were changed than in a sound draft."""
+        changed = min(self.changed, self.words)
+        is_clear = changed > POOR_SHARE * self.words and bdtrc(changed - 1, self.words, USUAL_SHARE) < SIGNIFICANCE
+        return round(changed / self.words - USUAL_SHARE, 2) if is_clear else 0.0
 
 
-class Verdicts(NamedTuple):
-    blamed: list[str]
-    """The recordings that several people, or one at length, disagree with wholesale."""
+class Faults(NamedTuple):
+    blamed: set[str]
+    """The recordings that people disagree with wholesale."""
     hidden: dict[str, float]
     """By recording, the share of words that are wrong although they look right, where that is large."""
 
 
-def judge(answers: Mapping[str, Sequence[Any]], overridden: Collection[str]) -> Verdicts:
-    """`answers` are by recording. The requester has said of the `overridden` ones that their audio is right."""
+def faults(
+    answers: Mapping[str, Sequence[Any]],
+    workers: Mapping[str, Worker],
+    weighed: Mapping[str, Sequence[Any]],
+    overridden: Collection[str],
+) -> Faults:
+    """`answers` and `weighed` changes are by recording. The requester has said that the `overridden` ones fit."""
     by_worker = _by_worker(answer for own in answers.values() for answer in own)
-    listeners: dict[str, list[_Heard]] = defaultdict(list)
-    accusers, witnesses = defaultdict(list), defaultdict(list)
-    for own in by_worker.values():
-        for key in _wholesale(own):
-            accusers[key].append(own[key])
-        # Somebody who changes nothing anywhere agrees with every draft.
-        if any(one.changed for heard in own.values() for one in heard):
-            for key, heard in own.items():
-                listeners[key] += heard
-            for key, usual in _witnessed(own):
-                witnesses[key].append((own[key], usual))
-    blamed = [
-        key
-        for key, theirs in accusers.items()
-        if len(theirs) > 1 or len(theirs[0]) >= ANSWERS_FROM_ONE
-        if sum(map(_agrees, listeners[key])) <= MOST_AGREEING_ANSWERS * len(listeners[key])
-    ]
-    rates = {key: _hidden_rate(theirs) for key, theirs in witnesses.items()}
-    # What is typed for another recording's audio must not be believed while the blame is pending.
-    hidden = {key: rate for key, rate in rates.items() if rate and (rate < WHOLESALE_SHARE or key in overridden)}
-    return Verdicts(blamed, hidden)
+    listeners = defaultdict(list)
+    for worker_id, own in by_worker.items():
+        for key, heard in own.items():
+            worker = workers[worker_id]
+            # Whoever was dismissed over this very recording may have been wronged, unless they paste.
+            may_be_wronged = (heard.coherence > 0 or heard.is_wholesale) and not worker.evidence[evidence.IMPLAUSIBLE]
+            if not worker.stopped or may_be_wronged:
+                listeners[key].append(heard)
+    poor = {key: heard for key, theirs in listeners.items() if (heard := _total(theirs)).excess_share}
+    # One worker who changes much proves nothing. A second listener or the language model must bear them out.
+    confirmed = {key for key in poor if _are_confirmed(weighed.get(key, ()))}
+    least_coherence = 0 if _total(poor.values()).coherence > 2 * CONVINCING_COHERENCE else CONVINCING_COHERENCE
+    hidden = {
+        key: heard.excess_share
+        for key, heard in poor.items()
+        if (key in confirmed or heard.coherence > least_coherence) and (key in overridden or not heard.is_wholesale)
+    }
+    return Faults(
+        {key for key in confirmed if poor[key].is_wholesale} | {*_disputed_by_good_workers(by_worker)}, hidden
+    )
 
 
 def is_excused(session: Session, worker: Worker) -> bool:
-    """Whether a poor record may be the fault of one recording, before the project's job has judged that."""
-    query = select(Answer.id, Answer.worker_id, Answer.slot_errors, Segment.recording_id, Segment.reason)
+    """Whether a poor record may be the fault of a recording, before the project's job has judged that."""
+    query = select(Answer.worker_id, Answer.slot_errors, Answer.coherence, Segment.recording_id, Segment.reason)
     query = query.add_columns(Segment.first_slot, Segment.prior_doubt).join_from(Answer, Segment)
     rows = session.execute(
         query.where(Answer.worker_id == worker.id, ~Answer.replaced, ~Answer.unclear, ~Answer.implausible)
     )
     own = _by_worker(rows)[worker.id]
-    return bool(_wholesale(own)) or any(_hidden_rate([(own[key], usual)]) for key, usual in _witnessed(own))
+    heard = _total(own.values())
+    return bool(_disputed_by(own) or (heard.excess_share and heard.coherence > 0 and not heard.is_wholesale))
 
 
 def excused_evidence(
     session: Session, project: Project, hidden: Collection[str]
 ) -> Iterator[tuple[str, evidence.Tally]]:
     """By worker's id, what is to be taken off their records. No recording excuses an implausible answer."""
-    query = select(Answer.worker_id, Answer.evidence, claims.MISHEARD).join_from(Answer, Segment).join(Recording)
-    query = query.where(Recording.project_id == project.id, ~Answer.replaced, ~Answer.implausible)
-    for key, tally, misheard in session.execute(query.where(claims.MISHEARD | Recording.id.in_(hidden))):
-        yield key, tally if misheard else evidence.against_the_draft(tally)
+    query = select(Answer.worker_id, Answer.evidence, Answer.coherence, Recording.id, claims.MISHEARD)
+    query = query.join_from(Answer, Segment).join(Recording).where(Recording.project_id == project.id)
+    query = query.where(~Answer.replaced, ~Answer.implausible, claims.MISHEARD | Recording.id.in_(hidden))
+    rows, totals = session.execute(query).all(), defaultdict[tuple[str, str], float](float)
+    for worker_id, tally, coherence, recording_id, _ in rows:
+        totals[worker_id, recording_id] += coherence - JUNK_COHERENCE * float(tally[evidence.CHANGED].sum())
+    for worker_id, tally, _, recording_id, misheard in rows:
+        if misheard:
+            yield worker_id, tally
+        # A poor draft is no excuse for junk.
+        elif totals[worker_id, recording_id] >= 0:
+            yield worker_id, evidence.against_the_draft(tally)
 
 
-def _by_worker(answers: Iterable[Any]) -> dict[str, dict[str, list[_Heard]]]:
+def _by_worker(answers: Iterable[Any]) -> dict[str, dict[str, _Heard]]:
     """And then by recording."""
-    found: dict[str, dict[str, list[_Heard]]] = defaultdict(lambda: defaultdict(list))
+    each = defaultdict(list)
     for answer in answers:
         words = slice(1 - answer.first_slot % 2, None, 2)
         errors = answer.slot_errors[words][answer.prior_doubt[words] < LOOKS_RIGHT_BELOW]
         if len(errors) and answer.reason != Purpose.GROSS_ERROR.label:
-            heard = _Heard(answer.id, answer.recording_id, len(errors), round(float(errors.sum())))
-            found[answer.worker_id][answer.recording_id].append(heard)
+            changed = round(float(errors.sum()))
+            agrees = len(errors) > 2 and changed < AGREEING_SHARE * len(errors)
+            each[answer.worker_id, answer.recording_id].append(
+                _Heard(1, agrees, len(errors), changed, answer.coherence)
+            )
+    found: dict[str, dict[str, _Heard]] = defaultdict(dict)
+    for (worker_id, recording_id), heard in each.items():
+        found[worker_id][recording_id] = _total(heard)
     return found
 
 
-def _totals(heard: Collection[_Heard]) -> tuple[int, int]:
-    return sum(one.words for one in heard), sum(one.changed for one in heard)
+def _total(heard: Iterable[_Heard]) -> _Heard:
+    return _Heard(*map(sum, zip(*heard, strict=True)))
 
 
-def _agrees(heard: _Heard) -> bool:
-    return heard.words > 2 and heard.changed < AGREEING_SHARE * heard.words
+def _are_confirmed(weighed: Iterable[Any]) -> bool:
+    """Whether those who heard a place again mostly made the same changes, and not one change everywhere."""
+    agreed, refused = set(), 0
+    for item in weighed:
+        if item.change.worker_id and item.change.doubt < LOOKS_RIGHT_BELOW:
+            refused += sum(opinion.agrees is False for opinion in item.opinions)
+            if any(opinion.agrees for opinion in item.opinions):
+                agreed.add(item.change.text.casefold())
+    return len(agreed) >= max(CONVINCING_AGREEMENTS, refused)
 
 
-def _wholesale(own: Mapping[str, Sequence[_Heard]]) -> list[str]:
+def _disputed_by_good_workers(by_worker: Mapping[str, Mapping[str, _Heard]]) -> Iterator[str]:
+    """The recordings that several people, or one at length, disagree with wholesale while doing well on others."""
+    accusers = defaultdict(list)
+    for own in by_worker.values():
+        for key in _disputed_by(own):
+            accusers[key].append(own[key])
+    for key, theirs in accusers.items():
+        # Somebody who changes nothing anywhere agrees with every draft.
+        heard = _total(own[key] for own in by_worker.values() if key in own and _total(own.values()).changed)
+        are_enough = len(theirs) > 1 or theirs[0].answers >= ANSWERS_FROM_ONE
+        if are_enough and heard.agreeing <= MOST_AGREEING_ANSWERS * heard.answers:
+            yield key
+
+
+def _disputed_by(own: Mapping[str, _Heard]) -> list[str]:
     """The recordings that a worker disagrees with wholesale, if they do well on the rest."""
-    found = [
-        key
-        for key, heard in own.items()
-        for words, changed in [_totals(heard)]
-        if len(heard) >= ANSWERS_TO_TELL and words >= WORDS_TO_TELL and changed >= WHOLESALE_SHARE * words
-    ]
-    words, changed = _totals([one for key in own.keys() - found for one in own[key]] if found else [])
-    return found if words >= WORDS_TO_TELL and changed <= AGREEING_SHARE * words else []
-
-
-def _witnessed(own: Mapping[str, Sequence[_Heard]]) -> Iterator[tuple[str, float]]:
-    """The recordings that a worker is a witness for, each with the share that they change on the others.
-
-    Only answers since they first heard it count. Or somebody who had turned careless would seem to do well elsewhere.
-    """
-    words = changed = 0
-    later: dict[str, tuple[int, int]] = {}
-    usual: dict[str, tuple[int, int]] = {}
-    for one in sorted((one for heard in own.values() for one in heard), reverse=True):
-        here = later.get(one.recording_id, (0, 0))
-        usual[one.recording_id] = words - here[0], changed - here[1]
-        later[one.recording_id] = here[0] + one.words, here[1] + one.changed
-        words, changed = words + one.words, changed + one.changed
-    for key, (words, changed) in usual.items():
-        if words >= WITNESS_WORDS and changed <= WITNESS_SHARE * words:
-            yield key, (changed + 1) / (words + 2)
-
-
-def _hidden_rate(witnesses: Sequence[tuple[Sequence[_Heard], float]]) -> float:
-    """0 unless they change clearly more here than they usually do."""
-    words, changed = _totals([one for heard, _ in witnesses for one in heard])
-    usual = sum(_totals(heard)[0] * share for heard, share in witnesses) / words
-    rate = round(min(changed / words, 1.0) - usual, 2)
-    return rate if rate >= LEAST_HIDDEN and bdtrc(min(changed, words) - 1, words, usual) < SIGNIFICANCE else 0.0
+    rest = _total(heard for heard in own.values() if not heard.is_wholesale)
+    does_well = rest.words >= WORDS_TO_TELL and rest.changed <= AGREEING_SHARE * rest.words
+    return [key for key, heard in own.items() if heard.is_wholesale and does_well]

@@ -45,7 +45,10 @@ def import_recording(context: Context, recording_id: str, _version: int) -> None
         return
     recording.language = vocabulary.language_of(draft) if draft else None
     # A draft that was made from this very audio keeps its clock, and so does one that people have worked on.
-    stands = recording.came_without_draft or (handed_out and recording.state == RecordingState.READY)
+    is_replaced = recording.upload and recording.has_audio
+    stands = recording.came_without_draft or (
+        handed_out and recording.state == RecordingState.READY and not is_replaced
+    )
     given = recording.offset_seconds if stands else None
     audio = None
     if recording.upload:
@@ -96,6 +99,9 @@ def _import_audio(
                 break
         if best is None:
             raise failures[0]
+        is_in_use = recording.state == RecordingState.READY and recording.lines_up
+        if is_in_use and best.fit and best.fit.verdict == Verdict.MISMATCHED:
+            raise Invalid(f"the earlier audio is kept, since {best.fit.cause}")
         media.store_decoded(context, recording, folder / "best.wav")
     return best
 
@@ -127,8 +133,11 @@ def _settle(
                 return
             recording.upload, recording.failure, recording.language = None, failure, seen.language
             if audio:
-                if seen.upload and recording.state != RecordingState.READY:
-                    recording.audio_version, recording.offset_given = recording.audio_version + 1, False
+                if seen.upload:
+                    # Answers stand if the audio that they were given for had the draft's speech too.
+                    was_right = recording.state == RecordingState.READY and (recording.lines_up or not seen.has_audio)
+                    recording.audio_version += not was_right
+                    recording.offset_given = False
                 recording.has_audio, recording.seconds = True, audio.seconds
                 session.execute(update(Draft).filter_by(recording_id=seen.id).values(speech=audio.speech.pack()))
             media.discard_upload(context, session, seen.project_id, seen.upload)

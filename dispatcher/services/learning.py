@@ -38,6 +38,8 @@ class Survey:
     """The estimate, and the ends of its interval."""
     samples: int
     recordings: Mapping[str, "Summary"]
+    disputed: Collection[str]
+    """The recordings whose samples are in dispute."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ class Summary:
 
     columns: dict[str, Any]
     samples_wanted: int
-    has_untried_errors: bool
+    urgent_slots: list[int]
+    """Of gross errors that nobody has tried, or that still lack words."""
 
 
 def ready(session: Session, project: Project) -> list[Recording]:
@@ -96,7 +99,7 @@ def survey(
 
     prior, doubt, removable, left = np.zeros((4, project.slots), np.float16)
     heard = np.zeros(project.slots, bool)
-    errors_seen, samples, expected, words, found = 0.0, 0, [], [], {}
+    errors_seen, samples, expected, words, found, sampled_words = 0.0, 0, [], [], {}, {}
     for recording in recordings:
         own = error_model.predict(known[recording.id], learned)
         slots = slice(recording.first_slot, recording.first_slot + len(own))
@@ -128,15 +131,18 @@ def survey(
         ]
         samples += len(own_samples)
         columns = summaries.columns(recording, drafts.load(session, recording.id), states, assessment)
-        wanted = sampling.still_wanted(recording, own_samples)
-        found[recording.id] = Summary(columns, wanted, any(state.is_untried for state in states))
+        sampled_words[recording.id] = np.concatenate([np.zeros(0, bool), *own_samples])
+        wanted = sampling.still_wanted(recording, len(sampled_words[recording.id]))
+        urgent = [slot for s in states if s.is_untried or s.lacks_words for slot in s.slots[s.to_hear].tolist()]
+        found[recording.id] = Summary(columns, wanted, urgent)
 
     whole, each = remaining.estimate(expected, errors_seen)
     for summary, errors, count in zip(found.values(), each, words, strict=True):
         summary.columns.update(
             zip(("error_rate", "error_rate_low", "error_rate_high"), _rates(errors, count), strict=True)
         )
-    return Survey(prior, doubt, removable, heard, _rates(whole, sum(words)), samples, found)
+    disputed = sampling.in_dispute(sampled_words)
+    return Survey(prior, doubt, removable, heard, _rates(whole, sum(words)), samples, found, disputed)
 
 
 def _rates(errors: remaining.Remaining, words: float) -> list[float | None]:

@@ -19,6 +19,9 @@ from dispatcher.transcripts.changes import Change
 WRONG_SHARE = 0.9
 """Of what is expected in a gross error, since a few turn out to be none."""
 FILLED_SHARE = 0.4
+WORDLESS = Kind.MISSING_WORDS, Kind.TOO_FEW_WORDS, Kind.BEFORE_DRAFT
+SURE_WORDS = 5
+"""Less speech than this may be a cough or a laugh."""
 
 
 class State(NamedTuple):
@@ -45,6 +48,7 @@ def states(recording: Recording, gross: Sequence[GrossError], assessment: Assess
     hearing, covered, offset = assessment.hearing, assessment.covered[recording.id], recording.offset_seconds
     applied = Nearby(item.change for item in assessment.weighed.get(recording.id, ()) if item.status == APPLIED)
     void = (answer for answer in hearing.void.get(recording.id, ()) if answer.unclear and not answer.misheard)
+    heard = Nearby(hearing.answers.get(recording.id, ()))
     tried, settled = Nearby([*hearing.answers.get(recording.id, ()), *void]), Nearby(covered.parts)
     found, part_slots = [], count(recording.first_part_slot)
     for error in gross:
@@ -64,7 +68,8 @@ def states(recording: Recording, gross: Sequence[GrossError], assessment: Assess
         if place.start is not None and edits:
             # An edit overrules whatever workers would add in its range, although it may have been about other words.
             to_hear[:], share = False, float(not any(_fills(edit, error) for edit in edits))
-        rewrites = [change for change in there if change.kind == ChangeKind.REWRITE]
+        short = {answer.id for answer in heard.over(place) if answer.falls_short}
+        rewrites = [change for change in there if change.kind == ChangeKind.REWRITE and change.answer_id not in short]
         if rewrites:
             # What its worker has missed.
             left = error.errors * (1 - max(assessment.by_worker[change.worker_id].fix for change in rewrites))
@@ -72,7 +77,8 @@ def states(recording: Recording, gross: Sequence[GrossError], assessment: Assess
             left = WRONG_SHARE * error.errors * share * (error.kind in FOR_LISTENERS)
         is_unresolved = share > 0 and not is_withheld and error.kind != Kind.INVENTED
         is_untried = bool(to_hear.any()) and not any(tried.over(place))
-        lacks_words = is_unresolved and error.kind in (Kind.MISSING_WORDS, Kind.TOO_FEW_WORDS) and not rewrites
+        is_wordless = error.kind in WORDLESS and not rewrites and error.spoken_words >= SURE_WORDS
+        lacks_words = is_unresolved and (is_wordless or (not rewrites and bool(short)))
         found.append(State(error, slots, to_hear, left, is_unresolved, is_untried, lacks_words))
     return found
 

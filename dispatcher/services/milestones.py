@@ -53,6 +53,8 @@ def review(session: Session, project: Project, now: float) -> None:
         or (project.outcome == Outcome.BUDGET_SPENT and np.isinf(_longest_segment_seconds(project)))
     ):
         _reach(session, project, None, now)
+    elif project.outcome == Outcome.FINISHED:
+        _reach(session, project, ending(session, project, Outcome.FINISHED), now)
 
 
 def review_work(session: Session, project: Project, now: float) -> None:
@@ -78,11 +80,11 @@ def review_work(session: Session, project: Project, now: float) -> None:
 
 def ending(session: Session, project: Project, outcome: Outcome) -> Outcome | None:
     """What may be said once the ready recordings have come to `outcome`. None while others are on their way."""
-    query = select(Recording.state, Recording.lacks_words).where(Recording.project_id == project.id).distinct()
+    query = select(Recording.state, Recording.incomplete).where(Recording.project_id == project.id).distinct()
     found = session.execute(query).all()
     if any(state in (RecordingState.IMPORTING, RecordingState.TRANSCRIBING) for state, _ in found):
         return None
-    return Outcome.INCOMPLETE if any(state != RecordingState.READY or lacks for state, lacks in found) else outcome
+    return Outcome.INCOMPLETE if any(state != RecordingState.READY or flag for state, flag in found) else outcome
 
 
 def reopen(session: Session, project: Project, now: float) -> None:

@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 from sqlalchemy.orm import Session
 
+from dispatcher.adaptation import language
+from dispatcher.adaptation.language import Swap
 from dispatcher.audio.speech import DETECTOR_LAG_SECONDS
 from dispatcher.planning import labels
 from dispatcher.planning.pieces import SHORTEST_PAUSE_SECONDS, Purpose
 from dispatcher.quality import evidence, kinds, plausibility, weighing
+from dispatcher.quality.evidence import LOOKS_RIGHT_BELOW
 from dispatcher.quality.kinds import Kind
 from dispatcher.services import drafts, verdicts
 from dispatcher.store.tables import Change, Recording, Segment, Source
@@ -22,6 +25,10 @@ LIKE_THE_PLANT = 0.7
 REAL_WORD_ZIPF = 2.5
 REWRITTEN_SHARE, GROSS_DOUBT = 0.3, 0.95
 TELLING_SECONDS = 0.15
+MOST_COHERENCE, MISHEARD_COHERENCE = 8.0, 0.5
+"""For each change. People who mishear stay under the second on average, and those who mend a poor draft above it."""
+LONGEST_SWAP_ERRORS = 3
+"""Any sentence is about as fluent as another, so longer changes show nothing."""
 CONTEXT_DOUBT = 0.05
 """For a change outside the segment, whose slots were not scored when it was leased."""
 
@@ -31,6 +38,8 @@ class Reading(NamedTuple):
     slot_errors: NDArray[np.float64]
     tally: evidence.Tally
     verdicts: list[list[Any]]
+    falls_short: bool = False
+    coherence: float = 0.0
 
     @property
     def is_implausible(self) -> bool:
@@ -70,6 +79,9 @@ def read(
     found = [_placed(session, recording, draft, segment, change) for change in found]
     if segment.reason == Purpose.GROSS_ERROR.label:
         reading = _of_gross_error(recording, draft, segment, found)
+        if speech := drafts.speech_in_step(session, recording):
+            spoken = float(speech.seconds_in(segment.start, segment.end))
+            reading = reading._replace(falls_short=plausibility.is_too_short(text, spoken))
     else:
         reading = _of_ordinary(recording, draft, segment, found)
     reading.tally[evidence.RUSHED] = evidence.is_rushed(seconds, segment.end - segment.start)
@@ -168,7 +180,21 @@ def _of_ordinary(recording: Recording, draft: Transcript, segment: Segment, foun
     tally[evidence.OCCASIONS], tally[evidence.EXPLAINED] = kinds.chances(
         doubt[segment.first_slot % 2 :: 2], doubt[words]
     )
-    return Reading(rows, draft_errors, tally, on_given)
+    return Reading(rows, draft_errors, tally, on_given, coherence=_coherence(recording, draft, segment, rows))
+
+
+def _coherence(recording: Recording, draft: Transcript, segment: Segment, rows: list[Change]) -> float:
+    """Of the changes to words that looked right. Only English has a model of which words go together."""
+    doubt = segment.prior_doubt[segment.word_slots]
+    swaps = [
+        Swap.of(draft.words, first, end, row.text)
+        for row in rows
+        for first, end in [(row.first_slot // 2, row.end_slot // 2)]
+        if 0 < row.errors <= LONGEST_SWAP_ERRORS and row.text and recording.language == "en"
+        if (doubt[max(first - segment.first_word, 0) : max(end - segment.first_word, 0)] < LOOKS_RIGHT_BELOW).any()
+    ]
+    gains = language.coherence(swaps, "en") if swaps else np.zeros(0)
+    return float((gains.clip(-MOST_COHERENCE, MOST_COHERENCE) - MISHEARD_COHERENCE).sum())
 
 
 def _errors(
@@ -216,7 +242,7 @@ def _weighable(
 
 
 def _without_the_plant(
-    draft: Transcript, found: list[changes.Change], word: int, planted: str, language: str | None
+    draft: Transcript, found: list[changes.Change], word: int, planted: str, spoken: str | None
 ) -> tuple[list[changes.Change], int]:
     """The changes that owe nothing to the planted word, and what became of it."""
     planted_key, key = map(normalising.key, (planted, draft.words[word]))
@@ -226,7 +252,7 @@ def _without_the_plant(
         # In a script with no spaces, one word of the draft is several typed ones.
         words = "".join(typed) if tokens.has_unspaced(change.text) else typed
         run_together = any(
-            planted_key in other and not vocabulary.zipf(other, language) >= REAL_WORD_ZIPF for other in typed
+            planted_key in other and not vocabulary.zipf(other, spoken) >= REAL_WORD_ZIPF for other in typed
         )
         if planted_key in words or run_together:
             outcomes.add(evidence.LEFT)

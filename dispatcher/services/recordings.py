@@ -27,7 +27,6 @@ from dispatcher.transcripts import codec, reading
 from dispatcher.transcripts.transcript import Transcript
 
 MAX_NAME_LENGTH = 255
-REPLACEABLE = RecordingState.MISMATCHED, RecordingState.FAILED
 ORDERS: dict[str, tuple[Any, ...]] = {
     "worst": (
         (Recording.state == RecordingState.READY).asc(),
@@ -100,7 +99,7 @@ def add_transcripts(
 
 
 def attach_audio(context: Context, recording: Recording, audio: Upload) -> Recording:
-    """Give audio to a recording that has none, or whose audio failed or does not fit."""
+    """Give audio to a recording that has none, or whose audio failed, does not fit or lacks some of its words."""
     return _attach(context, recording.project_id, audio, lambda session, _: existing(session, Recording, recording.id))
 
 
@@ -159,8 +158,7 @@ def _attach(
         with context.locked(project_id) as (session, project):
             refuse_if_closed(project)
             recording = which(session, project)
-            is_usable = recording.has_audio and not (recording.has_draft and recording.state in REPLACEABLE)
-            if is_usable or recording.upload:
+            if not recording.takes_audio or recording.upload:
                 raise Conflict(f"{recording.name!r} already has audio", "audio")
             recording.upload, recording.audio_name, recording.failure = upload, audio.filename, None
             if recording.state != RecordingState.READY:

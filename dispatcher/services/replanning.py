@@ -61,10 +61,14 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
     grid = cost_model.expected_seconds(answered, PRIOR.grid())
     segments = samples = NO_SEGMENTS
     curve: deep.Curve = []
-    unconfirmed = {key for key, summary in survey.recordings.items() if summary.has_untried_errors}
     for first, end in assessment.reopen.values():
         # Should these be taken for another reason too, leasing will skip them.
         taken[first:end] = False
+    unconfirmed = set(survey.disputed) | {
+        key
+        for key, summary in survey.recordings.items()
+        if summary.urgent_slots and (key in in_hand or not taken[summary.urgent_slots].all())
+    }
     if pieces:
         pieces = pieces.with_errors(survey.removable)
         segments, curve = deep.plan(pieces, taken, grid, assessment.typical_skill, _budget(seen), GRACE_SECONDS)
@@ -72,7 +76,7 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
         wanted = {
             r.id: (r.first_slot, r.first_slot + 2 * r.words + 1, count)
             for r in recordings
-            if (count := survey.recordings[r.id].samples_wanted)
+            if (count := max(survey.recordings[r.id].samples_wanted, int(r.id in survey.disputed)))
         }
         samples = remaining.samples(pieces, closed, list(wanted.values()), grid, context.random)
         # Where nothing is left to draw a sample from, none is waited for.

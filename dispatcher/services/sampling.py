@@ -1,7 +1,7 @@
 """How much of the budget goes to random samples, and when their estimate stops the spending."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,19 +14,23 @@ SAMPLE_SHARE = 0.03
 SAMPLES_TO_STOP = 10
 # A recording counts as sampled after so many words, in three places, or a third of a shorter one.
 WORDS_TO_SAMPLE, WORDS_PER_SAMPLE = 30, 10
-LEAST_CHECKED_SHARE = 0.7
+MOST_DISPUTED_IN_ONE, MOST_DISPUTED_IN_ALL = 0.25, 0.1
 UNPROVEN_AFTER_ANSWERS, SURE_WORDS_TO_PROVE = 12, 20
 
 
-def still_wanted(recording: Recording, samples: Sequence[NDArray[np.bool_]]) -> int:
-    """How many more a recording needs before its estimate can count towards a target.
+def still_wanted(recording: Recording, sampled_words: int) -> int:
+    """How many more samples a recording needs before its estimate can count towards a target."""
+    return max(math.ceil((min(WORDS_TO_SAMPLE, recording.words / 3) - sampled_words) / WORDS_PER_SAMPLE), 0)
 
-    Each sample says of its words whether they are checked. Where many are not, the estimate has taken a side in a
-    dispute between the draft and its listeners.
+
+def in_dispute(checked: Mapping[str, NDArray[np.bool_]]) -> set[str]:
+    """The recordings for which the estimate has taken a side between the draft and its listeners.
+
+    `checked` says of each one's sampled words whether they are.
     """
-    words, checked = sum(map(len, samples)), sum(int(sample.sum()) for sample in samples)
-    missing = math.ceil((min(WORDS_TO_SAMPLE, recording.words / 3) - words) / WORDS_PER_SAMPLE)
-    return max(missing, int(checked < LEAST_CHECKED_SHARE * words))
+    every = np.concatenate([np.zeros(0, bool), *checked.values()])
+    most = MOST_DISPUTED_IN_ALL if np.sum(~every) > MOST_DISPUTED_IN_ALL * len(every) else MOST_DISPUTED_IN_ONE
+    return {key for key, words in checked.items() if np.sum(~words) > most * len(words)}
 
 
 def is_needed(project: Project, worker: Worker) -> bool:

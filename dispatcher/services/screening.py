@@ -52,6 +52,12 @@ def examine(
         )
     if fit and fit.cause:
         notes.append(f"It is in use although {mismatch}." if mismatch else f"{fit.cause.capitalize()}.")
+    if invented := [error for error in found if error.kind == Kind.INVENTED]:
+        words = sum(error.end_word - error.first_word for error in invented)
+        notes.append(
+            f"The draft ends with {words:,} word{'s' * (words > 1)} that the audio does not hold. "
+            "Earmark's change there can be undone."
+        )
     return Findings(draft, offset, None, lines_up, found, notes)
 
 
@@ -63,6 +69,7 @@ def apply(session: Session, project: Project, recording: Recording, findings: Fi
         withholding.take(session, project, recording, shifted(findings.draft, findings.offset_seconds))
     recording.offset_seconds, recording.lines_up = findings.offset_seconds, findings.lines_up
     recording.notes = list(findings.notes)
+    recording.lacks_audio = any(error.kind == Kind.NOT_IN_AUDIO for error in findings.gross_errors)
     recording.first_part_slot, recording.parts = project.slots, len(drafts.parts_among(findings.gross_errors))
     project.slots += recording.parts
     stored = update(Draft).where(Draft.recording_id == recording.id)

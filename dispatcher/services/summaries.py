@@ -20,11 +20,12 @@ def columns(recording: Recording, draft: Transcript, states: Sequence[State], as
     places = _places(recording, draft, [state.error for state in states if state.is_unresolved], assessment)
     filled = sum(s.error.spoken_words for s in states if s.error.kind == Kind.MISSING_WORDS and not s.is_unresolved)
     checked_words = assessment.covered[recording.id].words.sum() + filled
+    is_unheard = not checked_words and any(place.kind == UNCLEAR for place in places)
     return {
         "unresolved": list(map(list, places)),
         "concerns": _summed_up(places),
         "hidden_error_rate": assessment.hearing.hidden.get(recording.id, 0.0),
-        "lacks_words": any(state.lacks_words for state in states),
+        "incomplete": any(state.lacks_words for state in states) or is_unheard,
         "checked_share": round(float(checked_words / spoken_words(recording, states)), 4),
     }
 
@@ -38,7 +39,7 @@ def _places(
     recording: Recording, draft: Transcript, unmended: Sequence[GrossError], assessment: Assessment
 ) -> list[Place]:
     covered = assessment.covered[recording.id]
-    places = [Place(error.kind.value, max(error.start, 0.0), max(error.end, 0.0)) for error in unmended]
+    places = [Place(error.kind.value, error.start, error.end) for error in unmended]
     if unclear := [a for a in assessment.hearing.void.get(recording.id, ()) if a.unclear and not a.misheard]:
         start, end = slot_edges(draft.start, draft.end, recording.seconds)
         for answer in unclear:

@@ -23,9 +23,15 @@ def release(session: Session, project: Project, recording: Recording, draft: Tra
 
 def moved(withheld: Iterable[Sequence[float]], seconds: float) -> list[list[float]]:
     """For a draft that moves by so much. A range may have been chosen by ear or by its words, so both stay hidden."""
-    ranges = {(start, end) for start, end in withheld}
-    ranges |= {(round(max(start + seconds, 0), 3), round(end + seconds, 3)) for start, end in ranges if end > -seconds}
-    return sorted(map(list, ranges))
+    ranges = [(start, end) for start, end in withheld]
+    ranges += [(round(max(start + seconds, 0), 3), round(end + seconds, 3)) for start, end in ranges if end > -seconds]
+    joined: list[list[float]] = []
+    for start, end in sorted(ranges):
+        if joined and start <= joined[-1][1]:
+            joined[-1][1] = max(joined[-1][1], end)
+        else:
+            joined.append([start, end])
+    return joined
 
 
 def hidden_words(withheld: Iterable[Sequence[float]], draft: Transcript) -> NDArray[np.bool_]:

@@ -49,3 +49,8 @@ def separate(start: Times, end: Times, speaker: NDArray[np.int32]) -> tuple[Time
 def audible(estimated_start: Times, estimated_end: Times, start: Times, end: Times) -> tuple[Times, Times]:
     """Spans that hold both the words' times and, where it is not NaN, the span they were estimated in."""
     return np.fmin(estimated_start.round(3), start), np.fmax(estimated_end.round(3), end)
+
+
+def true_runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """A row for each run of set flags: its first index and its end."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

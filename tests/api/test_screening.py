@@ -129,3 +129,28 @@ def test_recordings_are_listed_worst_first_with_their_estimates(owner, project, 
     assert lecture["error_rate"] < gap["error_rate_low"] < 0.3 < gap["error_rate_high"]
     assert "speech that has no words" in gap["warnings"][0]
     assert owner("GET", f"{path}?order=added").json["recordings"][0]["name"] == "lecture"
+
+
+def test_audio_that_was_cut_short_can_be_replaced_but_not_by_another_recordings(
+    owner, project, added, shared_data, context, tmp_path
+):
+    def replaced(audio, status=None):
+        owner("PUT", f"{path}/audio", status, data={"audio": (io.BytesIO(audio.read_bytes()), audio.name)})
+        running.run_pending(context, project["id"])
+        return owner("GET", path).json
+
+    short = damage.write_audio(damage.read_audio(SAMPLE / "lecture.opus")[: 110 * SAMPLE_RATE], tmp_path / "short.wav")
+    recording, worker = added(LECTURE, short), owner.join(project)
+    path = f"/recordings/{recording['id']}"
+    assert recording["state"] == "ready" and "the audio lacks" in " ".join(recording["warnings"])
+    segment = next(s for s in worker("POST", "/batches").json["segments"] if s["text"])
+    worker("PUT", f"/segments/{segment['id']}/answer", json={"text": f"zebra {segment['text']}", "seconds": 9})
+    [joined] = owner("GET", f"/projects/{project['id']}/workers").json["workers"]
+    owner("PATCH", f"/workers/{joined['id']}", json={"standing": "trusted"})
+
+    kept = replaced(shared_data / "audiobooks/1995-1826.opus")
+    assert (kept["state"], kept["seconds"]) == ("ready", 110) and "earlier audio is kept" in kept["failure"]
+    whole = replaced(SAMPLE / "lecture.opus")
+    assert (whole["state"], whole["failure"], whole["warnings"]) == ("ready", None, [])
+    assert "zebra" in transcript(owner, recording, "txt")
+    replaced(SAMPLE / "lecture.opus", 409)

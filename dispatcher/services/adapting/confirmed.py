@@ -13,7 +13,7 @@ from dispatcher.quality.kinds import Kind
 from dispatcher.services import withholding
 from dispatcher.services.believing import APPLIED, Weighed, applied_changes
 from dispatcher.store.tables import MACHINES, Recording, Source
-from dispatcher.transcripts import changes, tokens
+from dispatcher.transcripts import changes, timing, tokens
 from dispatcher.transcripts.transcript import Transcript
 
 SURE_FROM = 0.8
@@ -22,7 +22,7 @@ SURE_FROM = 0.8
 def passages(draft: Transcript, heard: NDArray[np.bool_], weighed: Sequence[Weighed]) -> Iterator[Passage]:
     """Each run of checked words as the transcript has it now."""
     applied = [(change.first_slot // 2, change.end_slot // 2, change.text) for change in applied_changes(weighed)]
-    for first, end in np.flatnonzero(np.diff(heard, prepend=False, append=False)).reshape(-1, 2).tolist():
+    for first, end in timing.true_runs(heard).tolist():
         before = Swap.of(draft.words, first, first, "").before
         words, at = list(before), first
         for since, until, text in applied[bisect_left(applied, (first,)) : bisect_left(applied, (end + 1,))]:

@@ -69,6 +69,8 @@ class Recording(Base):
     """The requester has set it, so the recording is never set aside."""
     lines_up: Mapped[Flag]
     """The detected speech can be held against the draft."""
+    lacks_audio: Mapped[Flag]
+    """For some of its words."""
     screened_in: Mapped[Count]
     """The project's generation from which on plans have it as it is now."""
     first_part_slot: Mapped[Count]
@@ -84,8 +86,8 @@ class Recording(Base):
     checked_share: Mapped[Figure]
     hidden_error_rate: Mapped[Figure]
     """The share of its words that are wrong although they look right, if workers have shown that to be large."""
-    lacks_words: Mapped[Flag]
-    """Some of its speech still has no words."""
+    incomplete: Mapped[Flag]
+    """Some of its speech still has no words, or nobody could make out any of it."""
     concerns: Mapped[Items]
     """Sentences that sum up `unresolved`."""
     unresolved: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
@@ -103,6 +105,12 @@ class Recording(Base):
     @property
     def has_draft(self) -> bool:
         return self.words > 0
+
+    @property
+    def takes_audio(self) -> bool:
+        """It has none, or what it has may not be its draft's."""
+        is_in_doubt = self.state in (RecordingState.MISMATCHED, RecordingState.FAILED)
+        return not self.has_audio or (self.has_draft and (is_in_doubt or self.offset_given or self.lacks_audio))
 
     @property
     def warnings(self) -> list[str]:

@@ -133,6 +133,10 @@ class Answer(Base):
     unclear: Mapped[Flag]
     implausible: Mapped[Flag]
     """Its clip cannot have held it."""
+    falls_short: Mapped[Flag]
+    """It is about a gross error, and has far fewer words than there is speech."""
+    coherence: Mapped[Figure]
+    """Above 0 if the language model bears out its changes to words that looked right."""
     slot_errors: Mapped[Floats]
     """What it says is wrong in each of the segment's slots."""
     evidence: Mapped[Floats]

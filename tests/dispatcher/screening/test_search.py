@@ -70,7 +70,32 @@ def test_words_past_audio_that_breaks_off_in_mid_speech_are_not_taken_for_invent
 
 
 def test_words_that_are_crammed_into_no_time_are_found_and_quick_ones_are_not():
-    lengths = [0.3, 0.06, 0.08, 0.07, 0.3, 0.01, 0.01, 0.09, 0.01, 0.02, 0.4]
+    lengths = [0.3, 0.06, 0.08, 0.07, 0.4, 0.01, 0.01, 0.09, 0.01, 0.02, 0.4]
     rows = (f"t A {sum(lengths[:i]):.2f} {length} w{i}" for i, length in enumerate(lengths))
     [error] = search.gross_errors(read_one("\n".join(rows)), None, None)
     assert (error.kind, error.first_word, error.end_word) == (Kind.TOO_MANY_WORDS, 5, 10)
+
+
+@pytest.mark.parametrize(
+    ("tail", "kind"), [(40, Kind.NO_SPEECH), (0, Kind.INVENTED)], ids=["over silence", "past the end"]
+)
+def test_a_long_ending_is_found_too(found, samples, tail, kind):
+    truth = damage.with_ending(
+        damaged.lecture(), len(samples) / SAMPLE_RATE + 2, " ".join(damaged.lecture().words[:50])
+    )
+    errors = found(truth, np.append(samples, damage.silence(tail)))
+    assert {error.kind for error in errors} == {kind}
+    assert sum(error.end_word - error.first_word for error in errors) == 50
+
+
+def test_a_sentence_that_is_too_quiet_for_the_detector_goes_to_a_listener(found, samples):
+    draft = damaged.lecture().draft
+    first, end = [i + 1 for i, word in enumerate(draft.words) if word.endswith(".")][4:6]
+    audio = samples.copy()
+    audio[int(draft.start[first] * SAMPLE_RATE) : int(draft.start[end] * SAMPLE_RATE)] /= 1000
+    assert {error.kind for error in found(damaged.lecture(), audio)} == {Kind.NO_SPEECH}
+
+
+def test_a_loop_that_counts_is_a_loop():
+    words = ["so", "then", *(w for n in range(6) for w in f"and this is part {n} of the story".split()), "we", "left"]
+    assert loops.looped_words(words).tolist() == [False] * 2 + [True] * 48 + [False] * 2

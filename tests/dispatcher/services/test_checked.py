@@ -14,7 +14,7 @@ from dispatcher.store.tables import Standing
 from dispatcher.transcripts import reading
 from tests import corpus, damaged
 from tests.cast import spoken
-from tests.staged import StagedProject, named
+from tests.staged import StagedProject
 
 
 def all_to_check(context, content, filename="talk.ctm"):
@@ -81,7 +81,7 @@ def test_what_one_cannot_make_out_another_tries_and_then_the_requester_sees_it(c
     assert (len(first), len(second), third) == (1, 1, [])
     [item] = project.unresolved("unclear")
     assert (item.start, item.end) == pytest.approx((first[0].start, first[0].end), abs=0.01)
-    assert (manifest(project), project.recording().checked_share) == ("", 0)
+    assert (manifest(project), project.recording().checked_share, project.project().outcome) == ("", 0, "incomplete")
 
     corrections.edit(context, project.recording(), 0, 8, "a few words that are hard to bear")
     project.run_jobs()
@@ -115,18 +115,20 @@ def test_a_cue_gets_the_first_word_that_it_lacked(context, second_starts):
     assert (lines[2], lines[6]) == ("We left early.", "Then it rained all day.")
 
 
-def half_wrong():
-    """And as confident as can be."""
-    random, sound = np.random.default_rng(0), named(replace(damaged.lecture(), audio=None), "poor")
-    words = [str(random.choice(sound.words)) if random.random() < 0.5 else word for word in sound.draft.words]
-    return replace(sound, draft=replace(sound.draft, words=words, confidence=np.full(len(words), 0.99)))
+def worse_than_it_looks(truth, share):
+    random = np.random.default_rng(0)
+    words = [str(random.choice(truth.words)) if random.random() < share else word for word in truth.draft.words]
+    return replace(truth, audio=None, draft=replace(truth.draft, words=words, confidence=np.full(len(words), 0.99)))
 
 
-def test_a_target_is_not_met_on_samples_that_their_only_listener_disputes(context):
-    project = StagedProject(context, half_wrong(), budget=400, target_error_rate=0.15)
-    assert project.project().error_rate < 0.15
-    project.hire(PERFECT)
-    assert project.project().outcome != "target_reached"
+@pytest.mark.parametrize(("count", "share"), [(1, 0.3), (3, 0.15), (3, 0.5)])
+def test_a_target_is_not_met_on_samples_that_their_only_listener_disputes(context, shared_data, count, share):
+    books = [
+        worse_than_it_looks(truth, share) for truth in corpus.references("audiobooks", corpus.TUNING)[1 : count + 1]
+    ]
+    project = StagedProject(context, *books, budget=8000, target_error_rate=0.05)
+    assert not project.hire(PERFECT).stopped
+    assert sum(map(project.errors, project.references)) < 0.09 * sum(len(truth.draft) for truth in books)
 
 
 def test_a_met_target_is_open_again_until_a_half_wrong_recording_is_mended(context, shared_data):
@@ -135,7 +137,7 @@ def test_a_met_target_is_open_again_until_a_half_wrong_recording_is_mended(conte
     project.hire(PERFECT)
     assert project.project().outcome == "target_reached"
 
-    project.add(half_wrong())
+    project.add(worse_than_it_looks(damaged.lecture(), 0.5))
     assert project.project().outcome is None
     assert not project.hire(PERFECT).stopped
     assert project.project().outcome == "target_reached"

@@ -38,7 +38,7 @@ def test_a_paste_is_held_whoever_sends_it(context, quality_checks, where):
     assert project.errors() <= 2
 
 
-@pytest.mark.parametrize("text", [PASTE, "please pay me for this"], ids=["long", "short"])
+@pytest.mark.parametrize("text", [PASTE, "please pay me for this", "asdf"], ids=["long", "short", "a word"])
 def test_two_who_paste_the_same_are_dismissed_within_a_batch_and_do_no_harm(context, text):
     project = StagedProject(context, lecture(), budget=5000)
     pasters = [project.join(typist(lambda *_: text)) for _ in range(2)]
@@ -50,6 +50,14 @@ def test_two_who_paste_the_same_are_dismissed_within_a_batch_and_do_no_harm(cont
     assert not project.hire(CAREFUL).stopped
     assert project.removed() > 0.6 * lecture().draft_errors
     audit(context, project.project_id)
+
+
+def test_two_who_add_the_same_phrase_to_good_work_are_dismissed(context):
+    project = StagedProject(context, lecture())
+    workers = [project.join(typist(lambda _, heard: f"{heard} visit my site now")) for _ in range(2)]
+    project.play(project.run_jobs, iter(()))
+    assert all(fresh(context, worker).stopped for worker in workers)
+    assert "site" not in project.transcript().words
 
 
 def test_one_slip_that_is_revised_costs_nothing(context):
@@ -104,3 +112,21 @@ def test_somebody_who_turns_careless_does_not_make_a_draft_look_poor(context, bo
     project.hire(person=typist(types))
     assert not any(project.recording(name).hidden_error_rate for name in project.references)
     assert project.removed() >= 0
+
+
+@pytest.mark.parametrize("share", [0.2, 0.5])
+def test_somebody_who_is_poor_on_one_recording_does_not_spoil_it(context, books, share):
+    random, hard = np.random.default_rng(0), books[1]
+    misheard = [str(random.choice(books[0].words)) if random.random() < share else word for word in hard.words]
+    ears = {truth.draft.name: truth for truth in books} | {hard.draft.name: replace(hard, words=misheard)}
+    project = StagedProject(context, *books[:-1], budget=5000)
+    project.hire(person=Person(HABITS["editing"], ears=ears))
+    assert project.errors(hard.draft.name) <= hard.draft_errors + 3
+
+
+def test_people_who_agree_with_each_other_get_a_lone_recording_blamed(context, books):
+    project = StagedProject(context, books[-1])
+    workers = [project.hire(PERFECT) for _ in range(3)]
+    assert project.recording().state == "mismatched"
+    assert not any(fresh(context, worker).stopped for worker in workers)
+    assert project.transcript().words == books[-1].draft.words

@@ -13,7 +13,7 @@ from dispatcher.store.tables import Standing
 from dispatcher.transcripts import normalising, reading
 from tests import damaged
 from tests.cast import audit
-from tests.staged import StagedProject
+from tests.staged import StagedProject, typist
 
 
 def with_gap():
@@ -147,3 +147,26 @@ def test_a_loop_is_mended_where_the_audio_is_elsewhere(context):
     project.hire(PERFECT)
     assert errors_between(project, 60, 86) <= 3
     assert " ".join(with_loop().heard(65, 68)) in exports.of_recording(context, project.recording(), "txt")
+
+
+@pytest.mark.parametrize("text", ["", "yes"])
+def test_speech_that_a_trusted_worker_skips_stays_open_and_no_target_is_met(context, text):
+    project = StagedProject(context, with_gap(), target_error_rate=0.05)
+    worker = project.join(person := typist(lambda shown, heard: text if not shown and len(heard) > 20 else heard))
+    records.set_standing(context, worker, Standing.REINSTATED if text else Standing.TRUSTED)
+    project.work(worker, person)
+    assert project.project().outcome in (None, "incomplete")
+    assert project.recording().error_rate > 0.1
+    assert "yes" not in exports.of_recording(context, project.recording(), "jsonl")
+    project.hire(PERFECT)
+    assert errors_between(project, 40, 75) <= 4
+
+
+def test_a_gap_whose_words_the_requester_undoes_is_open_again(context):
+    project = StagedProject(context, with_gap())
+    project.hire(PERFECT)
+    longest = max(corrections.proposals(context, project.recording()), key=lambda change: len(change.text))
+    corrections.set_undone(context, project.recording(), longest.id, True)
+    project.run_jobs()
+    assert project.project().outcome != "finished"
+    assert project.unresolved("missing_words")

@@ -6,7 +6,9 @@ import pytest
 
 from dispatcher.simulation.comparison import Trial
 from dispatcher.simulation.people import CAREFUL, HABITS, Person
-from tests import corpus
+from tests import corpus, damaged
+
+SENTENCES = damaged.lecture().words
 
 
 def spoiling(share):
@@ -25,6 +27,12 @@ WAYS = {
         w if random.random() > 0.3 else "[inaudible]" for w in heard
     ],
     "pastes one phrase": lambda *_: ["this", "is", "a", "very", "good", "recording"],
+    "types other sentences": lambda shown, heard, _, random, __: (
+        SENTENCES[(at := random.integers(400)) : at + len(heard)] if random.random() < 0.5 else heard
+    ),
+    "puts in common words": lambda shown, heard, _, random, __: [
+        random.choice(["the", "and", "a"]) if random.random() < 0.25 else word for word in heard
+    ],
     "works well, then not at all": lambda shown, heard, other, random, count: heard if count < 35 else [],
 }
 

@@ -83,7 +83,7 @@ def test_a_store_from_before_screening_opens_whole_and_its_gap_is_handed_out(tmp
     running.run_pending(context, worker.project_id)
 
     recording = fresh(context, recording)
-    assert (recording.state, recording.offset_seconds, recording.lacks_words) == ("ready", 0, True)
+    assert (recording.state, recording.offset_seconds, recording.incomplete) == ("ready", 0, True)
     assert 0 < recording.checked_share < 1
     assert corrections.transcript(context, recording).text().startswith("Good evening.")
     answers.submit(context, worker, offer.segments[-1].segment.id, "new words", 5)

@@ -13,7 +13,7 @@ def upgrade() -> None:
     for table, kind, default, names in (
         ("recordings", sa.BigInteger(), "0", ("audio_version", "screened_in", "first_part_slot", "parts")),
         ("recordings", sa.Double(), "0", ("offset_seconds", "checked_share", "hidden_error_rate")),
-        ("recordings", sa.Boolean(), sa.false(), ("offset_given", "lines_up", "lacks_words")),
+        ("recordings", sa.Boolean(), sa.false(), ("offset_given", "lines_up", "lacks_audio", "incomplete")),
         ("recordings", sa.JSON(), "[]", ("notes", "concerns", "unresolved")),
         ("recordings", sa.Double(), None, ("error_rate", "error_rate_low", "error_rate_high")),
         ("drafts", sa.LargeBinary(), None, ("speech",)),
@@ -22,7 +22,8 @@ def upgrade() -> None:
         ("segments", sa.BigInteger(), None, ("part_slot",)),
         ("segments", sa.BigInteger(), "0", ("audio_version",)),
         ("segments", sa.Double(), "0", ("offset_seconds",)),
-        ("answers", sa.Boolean(), sa.false(), ("implausible",)),
+        ("answers", sa.Boolean(), sa.false(), ("implausible", "falls_short")),
+        ("answers", sa.Double(), "0", ("coherence",)),
         ("changes", sa.Double(), None, ("start", "end")),
         ("changes", sa.Boolean(), None, ("leads",)),
     ):
