@@ -9,15 +9,15 @@ class Kind(StrEnum):
     MISSING_WORDS = "missing_words"
     LOOP = "loop"
     TOO_FEW_WORDS = "too_few_words"
-    """A cue that holds far more speech than words."""
+    """A cue or a run of words that lies over far more speech than it has words for."""
     TOO_MANY_WORDS = "too_many_words"
     """More than anybody can say in their time. Recognisers squeeze what they invent in beside real words."""
     NO_SPEECH = "no_speech"
     # These need no listener, or can have none.
     INVENTED = "invented"
-    """Words over silence or past the end, which a machine change removes."""
+    """An ending over silence or past the end of the audio, which a machine change removes."""
     NOT_IN_AUDIO = "not_in_audio"
-    """Words that may well have been said, where the audio was cut or muted."""
+    """Words that may well have been said, where the audio was cut."""
     BEFORE_DRAFT = "before_draft"
     """Speech before the draft's clock begins, for whose words an export would have no time."""
 

@@ -23,7 +23,7 @@ LOOSE_WORD_SECONDS, LOOSE_CUE_SECONDS = 0.25, 0.5
 LONGEST_WORD_SECONDS, STRETCHED_WORD_SECONDS = 3.0, 1.0
 """Recognisers stretch a word over speech that they skip. Such a word is taken to last the second of these."""
 USUAL_WORDS_PER_SECOND = 3.0
-SPARSE_SHARE, SPARSE_SECONDS = 0.35, 3.0
+SPARSE_SHARE, SPARSE_SECONDS, SPARSE_WORDS = 0.4, 3.0, 6
 CRAMMED_SECONDS = {3: 0.13, 6: 0.45}
 """By number of words."""
 KINDS = list(Kind)
@@ -88,11 +88,17 @@ def _crammed(draft: Transcript) -> Flags:
 
 
 def _sparse(draft: Transcript, speech: Speech, pace: float) -> Flags:
+    """Cues, or runs of timed words, that lie over far more speech than they need."""
+    under = np.append(0, np.cumsum(np.minimum(speech.seconds_in(draft.start, draft.end), LONGEST_WORD_SECONDS)))
+    is_timed = np.append(0, np.cumsum((draft.audible_start == draft.start) & (draft.audible_end == draft.end)))
+    runs = np.flatnonzero(is_timed[SPARSE_WORDS:] - is_timed[:-SPARSE_WORDS] == SPARSE_WORDS)
+    cue_first, cue_end = np.array(_cues(draft), np.intp).reshape(-1, 2).T
+    first, end = np.append(cue_first, runs), np.append(cue_end, runs + SPARSE_WORDS)
+    in_cues = speech.seconds_in(draft.start[cue_first], draft.end[cue_end - 1])
+    spoken, needed = np.append(in_cues, under[runs + SPARSE_WORDS] - under[runs]), (end - first) / pace
     sparse = np.zeros(len(draft), bool)
-    first, end = np.array(_cues(draft), np.intp).reshape(-1, 2).T
-    spoken, needed = speech.seconds_in(draft.start[first], draft.end[end - 1]), (end - first) / pace
-    for cue in np.flatnonzero((needed < SPARSE_SHARE * spoken) & (spoken - needed > SPARSE_SECONDS)):
-        sparse[first[cue] : end[cue]] = True
+    for index in np.flatnonzero((needed < SPARSE_SHARE * spoken) & (spoken - needed > SPARSE_SECONDS)):
+        sparse[first[index] : end[index]] = True
     return sparse
 
 

@@ -9,24 +9,29 @@ import numpy as np
 from dispatcher.planning.pieces import slot_edges
 from dispatcher.screening.gross_errors import GrossError, Kind
 from dispatcher.services.assessing import Assessment
-from dispatcher.services.believing import HELD
+from dispatcher.services.believing import APPLIED, HELD
 from dispatcher.services.mending import State
 from dispatcher.services.unresolved import KINDS, UNCHECKED, UNCLEAR, Place
-from dispatcher.store.tables import Recording
+from dispatcher.store.tables import Recording, Source
 from dispatcher.transcripts.transcript import Transcript
 
 
 def columns(recording: Recording, draft: Transcript, states: Sequence[State], assessment: Assessment) -> dict[str, Any]:
-    places = _places(recording, draft, [state.error for state in states if state.is_unresolved], assessment)
+    checked, removed = assessment.covered[recording.id].words, np.zeros(recording.words, bool)
+    for item in assessment.weighed.get(recording.id, ()):
+        if item.change.source == Source.AUDIO and item.status == APPLIED:
+            removed[item.change.first_slot // 2 : item.change.end_slot // 2] = True
+    unmended = [state.error for state in states if state.is_unresolved]
+    places = _places(recording, draft, unmended, int(np.sum(~checked & ~removed)), assessment)
     filled = sum(s.error.spoken_words for s in states if s.error.kind == Kind.MISSING_WORDS and not s.is_unresolved)
-    checked_words = assessment.covered[recording.id].words.sum() + filled
+    checked_words = np.sum(checked & ~removed) + filled
     is_unheard = not checked_words and any(place.kind == UNCLEAR for place in places)
     return {
         "unresolved": list(map(list, places)),
         "concerns": _summed_up(places),
         "hidden_error_rate": assessment.hearing.hidden.get(recording.id, 0.0),
         "incomplete": any(state.lacks_words for state in states) or is_unheard,
-        "checked_share": round(float(checked_words / spoken_words(recording, states)), 4),
+        "checked_share": round(float(checked_words / (spoken_words(recording, states) - removed.sum())), 4),
     }
 
 
@@ -36,7 +41,7 @@ def spoken_words(recording: Recording, states: Sequence[State]) -> float:
 
 
 def _places(
-    recording: Recording, draft: Transcript, unmended: Sequence[GrossError], assessment: Assessment
+    recording: Recording, draft: Transcript, unmended: Sequence[GrossError], unchecked: int, assessment: Assessment
 ) -> list[Place]:
     covered = assessment.covered[recording.id]
     places = [Place(error.kind.value, error.start, error.end) for error in unmended]
@@ -50,7 +55,7 @@ def _places(
             if not (words.all() if len(words) else covered.has(answer)):
                 places.append(Place(UNCLEAR, round(span[0], 3), round(span[1], 3)))
     held = sum(item.status == HELD and bool(item.change.worker_id) for item in assessment.weighed.get(recording.id, ()))
-    counts = Place(HELD, number=held), Place(UNCHECKED, number=int(np.sum(~covered.words)))
+    counts = Place(HELD, number=held), Place(UNCHECKED, number=unchecked)
     return [*_joined(places), *(place for place in counts if place.number)]
 
 

@@ -62,7 +62,7 @@ class Recording(Base):
     """[start, end] pairs, in seconds, that no worker may hear or read."""
 
     audio_version: Mapped[Count]
-    """Rises when its audio is replaced."""
+    """Rises when audio that was not its draft's is replaced."""
     offset_seconds: Mapped[Figure]
     """Added to the draft's times, it gives the audio's."""
     offset_given: Mapped[Flag]

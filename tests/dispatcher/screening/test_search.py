@@ -99,3 +99,9 @@ def test_a_sentence_that_is_too_quiet_for_the_detector_goes_to_a_listener(found,
 def test_a_loop_that_counts_is_a_loop():
     words = ["so", "then", *(w for n in range(6) for w in f"and this is part {n} of the story".split()), "we", "left"]
     assert loops.looped_words(words).tolist() == [False] * 2 + [True] * 48 + [False] * 2
+
+
+def test_a_few_words_that_are_stretched_over_much_speech_are_found(found, samples):
+    parts = found(damage.with_loop(damaged.lecture(), 50, 58, 4, word_seconds=1.2), samples)
+    assert {part.kind for part in parts} == {Kind.TOO_FEW_WORDS}
+    assert sum(part.end - part.start for part in parts) > 7
