@@ -56,7 +56,7 @@ def examine(
         words = sum(error.end_word - error.first_word for error in invented)
         notes.append(
             f"The draft ends with {words:,} word{'s' * (words > 1)} that the audio does not hold. "
-            "Earmark's change there can be undone."
+            "Their removal can be undone."
         )
     return Findings(draft, offset, None, lines_up, found, notes)
 
