@@ -1,6 +1,6 @@
 """The planning jobs: the project's models and deep plan, and one worker's plan after each batch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,19 @@ from sqlalchemy.orm import Session
 from dispatcher.planning import batching, cost_model, deep, plans, remaining, shortlist
 from dispatcher.planning.costs import PRIOR
 from dispatcher.planning.pieces import NO_SEGMENTS, cut_pieces
-from dispatcher.services import archives, assessing, claims, jobs, learning, mending, milestones, plan_store, records
+from dispatcher.services import (
+    archives,
+    assessing,
+    claims,
+    jobs,
+    learning,
+    mending,
+    milestones,
+    plan_store,
+    records,
+    sampling,
+    surveying,
+)
 from dispatcher.services.access import existing
 from dispatcher.services.adapting import notes, sources
 from dispatcher.services.context import Context
@@ -49,7 +61,7 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
         adapted, adapt_again = learning.adaptations(session, seen), sources.is_due(session, seen, recordings)
         described = learning.with_hints(session, recordings, adapted)
         assessment = assessing.assess(session, seen, recordings, learning.prior_doubt(described.values()))
-        survey = learning.survey(session, seen, recordings, described, assessment)
+        survey = surveying.survey(session, seen, recordings, described, assessment)
         pieces, taken = archives.pieces(session, seen), claims.taken(session, seen)
         answered = timings(session, (Worker.project_id == project_id) & Worker.standing.not_in(STOPPED))
         leased = (
@@ -70,13 +82,14 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
         if summary.urgent_slots and (key in in_hand or not taken[summary.urgent_slots].all())
     }
     if pieces:
-        pieces = pieces.with_errors(survey.removable)
+        pieces = pieces.with_errors(survey.scores.removable)
         segments, curve = deep.plan(pieces, taken, grid, assessment.typical_skill, _budget(seen), GRACE_SECONDS)
-        closed = taken[: seen.slots] | survey.heard
+        closed = taken[: seen.slots] | survey.scores.heard
         wanted = {
-            r.id: (r.first_slot, r.first_slot + 2 * r.words + 1, count)
+            r.id: (r.first_slot, r.first_slot + 2 * r.words + 1, max(count, 1))
             for r in recordings
-            if (count := max(survey.recordings[r.id].samples_wanted, int(r.id in survey.disputed)))
+            if (count := sampling.still_wanted(r, len(survey.recordings[r.id].sampled_words)))
+            or r.id in survey.disputed
         }
         samples = remaining.samples(pieces, closed, list(wanted.values()), grid, context.random)
         # Where nothing is left to draw a sample from, none is waited for.
@@ -84,29 +97,33 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
         unconfirmed |= {
             key for key, span in wanted.items() if key in in_hand or np.ptp(np.searchsorted(free, span[:2]))
         }
-    scores = {name: getattr(survey, name) for name in ("prior", "doubt", "removable", "heard")}
-    scores |= notes.arrays(recordings, assessment.weighed, adapted)
+    scores = survey.scores._asdict() | notes.arrays(recordings, assessment.weighed, adapted)
     arrays = plan_store.packed(segments=segments[:DEEP_PLAN_SEGMENTS], samples=samples, grid=grid, **scores)
 
     basis = {"generation": seen.generation, "claims_version": seen.claims_version, "answers": seen.answers}
     if not plan_store.save(context, project_id, project_id, version, arrays=arrays, curve=curve, **basis):
         return
     with context.locked(project_id) as (session, project):
-        project.error_rate, project.error_rate_low, project.error_rate_high = survey.error_rates
-        project.samples = survey.samples
-        # A recording that was screened meanwhile is not in this estimate.
-        current = select(Recording.id, Recording.screened_in).filter_by(
-            project_id=project_id, state=RecordingState.READY
-        )
-        surveyed = {key: at <= seen.generation and key in survey.recordings for key, at in session.execute(current)}
-        project.unconfirmed = sum(key in unconfirmed or not known for key, known in surveyed.items())
-        rows = [{"id": key} | survey.recordings[key].columns for key, known in surveyed.items() if known]
-        session.execute(update(Recording), rows)
+        _store_estimates(session, project, survey, unconfirmed, seen.generation)
         assessing.store(session, project, assessment, context.clock())
         milestones.review(session, project, context.clock())
         jobs.replan_workers(session, project, context.clock(), everybody)
         if adapt_again:
             jobs.ask(session, project, JobKind.ADAPT, [project_id], context.clock())
+
+
+def _store_estimates(
+    session: Session, project: Project, survey: surveying.Survey, unconfirmed: Collection[str], generation: int
+) -> None:
+    project.error_rate, project.error_rate_low, project.error_rate_high = survey.error_rates
+    project.samples = sum(summary.samples for summary in survey.recordings.values())
+    # A recording that was screened since that `generation` is not in this survey.
+    current = select(Recording.id, Recording.screened_in).filter_by(project_id=project.id, state=RecordingState.READY)
+    surveyed = {key: at <= generation and key in survey.recordings for key, at in session.execute(current)}
+    project.unconfirmed = sum(key in unconfirmed or not known for key, known in surveyed.items())
+    session.execute(
+        update(Recording), [{"id": key} | survey.recordings[key].columns for key in surveyed if surveyed[key]]
+    )
 
 
 def draw_up(context: Context, worker_id: str) -> WorkerPlan:

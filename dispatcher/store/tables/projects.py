@@ -88,7 +88,7 @@ class Project(Base):
     samples: Mapped[Count]
     """How many random segments that estimate rests on."""
     unconfirmed: Mapped[Count]
-    """How many recordings still await their samples, or a first listener for a gross error."""
+    """How many recordings still await undisputed samples, or a listener for a gross error."""
     free_errors_removed: Mapped[Figure]
     """Derived: how many the machines' changes are estimated to have removed, less those that they added."""
 
