@@ -65,7 +65,7 @@ def _is_invented(draft: Transcript, speech: Speech | None, seconds: float, first
         return False
     if not speech.seconds_in(seconds - LONG_PAUSE_SECONDS, seconds):
         return is_short or bool(draft.end.max() <= seconds + WINDOW_SECONDS)
-    breaks_off = speech.spoken[-2:].any() and not _is_quiet(speech, seconds - 0.1, seconds)
+    breaks_off = speech.seconds_in(seconds - 0.2, seconds) > 0.1 and not _is_quiet(speech, seconds - 0.1, seconds)
     return is_short and not breaks_off
 
 
