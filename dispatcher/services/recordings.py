@@ -69,6 +69,8 @@ def add_transcripts(
     if any(not 0 < len(name) <= MAX_NAME_LENGTH for name in names):
         raise Invalid(f"a recording's name must have 1 to {MAX_NAME_LENGTH} characters", "name")
     packed = [codec.pack(transcript) for transcript in transcripts]
+    if not audio:
+        _refuse_misfits(context, project_id, transcripts, None if named else draft_name)
     saving = media.stored_upload(context, project_id, audio.stream) if audio else nullcontext()
     with saving as upload, context.locked(project_id) as (session, project):
         refuse_if_closed(project)
@@ -166,6 +168,24 @@ def _attach(
             jobs.ask(session, project, JobKind.IMPORT, [recording.id], context.clock())
             milestones.reopen(session, project, context.clock())
     return recording
+
+
+def _refuse_misfits(context: Context, project_id: str, transcripts: Sequence[Transcript], file: str | None) -> None:
+    """A draft that does not fit must not cost a recording the one that the recogniser has made."""
+    with context.read() as session:
+        awaiting = pairing.awaiting(session, project_id, [draft.name for draft in transcripts], file)
+        heard = {
+            name: drafts.speech(session, recording)
+            for name, recording in awaiting.items()
+            if recording.has_draft and not drafts.is_handed_out(session, recording)
+        }
+    for draft in transcripts:
+        if speech := heard.get(draft.name):
+            # It takes a second to import, which most commands can do without.
+            from dispatcher.screening import sync
+
+            if (fit := sync.fit(draft, speech)).verdict == sync.Verdict.MISMATCHED:
+                raise Invalid(f"{awaiting[draft.name].audio_name}: {fit.cause}", "draft")
 
 
 def _take_draft(

@@ -96,8 +96,10 @@ def test_a_draft_takes_the_place_of_a_transcription_that_nobody_has_worked_on(ow
     recording = send(owner, project, lecture(2)[0])
     running.run_pending(context, project["id"])
     assert "Good morning" in shown(owner, recording, "/transcript?format=txt").text
-    assert "the audio lasts 6 s" in owner.upload(project, 422)["message"]
-    assert owner.upload(project, draft=ctm(words=9))["id"] == recording["id"]
+    assert "talk.wav: " in owner.upload(project, 422)["message"]
+    words = shown(owner, recording, "/transcript").json["words"]
+    draft = "".join(f"talk A {w['start']} {w['end'] - w['start']:.2f} w{i} 0.9\n" for i, w in enumerate(words))
+    assert owner.upload(project, draft=draft.encode())["id"] == recording["id"]
     assert shown(owner, recording, "/transcript?format=txt").text.split()[:2] == ["w0", "w1"]
     segments = owner.join(project)("POST", "/batches").json["segments"]
     assert all(word.startswith("w") for segment in segments for word in segment["text"].split())

@@ -33,7 +33,8 @@ def errors_around(truth, clean, transcript):
     damaged_words, words = (list(zip(d.words, d.start, d.end, strict=True)) for d in (before, clean.draft))
     first = Prefix.similarity(damaged_words, words)
     same = Postfix.similarity(damaged_words[first:], words)
-    start, end = before.end[first - 1] - 1, before.start[-same] + 1 if same else np.inf
+    # Words that are restored may be timed a little outside. An ending has none.
+    start, end = (before.end[first - 1] - 1, before.start[-same] + 1) if same else (before.end[first - 1], np.inf)
     middle = (transcript.start + transcript.end) / 2
     typed = " ".join(np.array(transcript.words)[(middle >= start) & (middle < end)])
     return normalising.errors_between(typed, " ".join(truth.heard(start, end)))

@@ -332,7 +332,7 @@ def test_bad_files_fail_alone_and_can_be_put_right(page, api):
     expect(page.locator(".files .failed").first).to_contain_text("no draft is named like it")
     expect(page.locator(".files .skipped")).to_contain_text(["neither a draft nor audio", "good.ctm is used instead"])
     states = page.locator("#recordings .badge")
-    expect(states).to_have_text(["Waiting for audio", "Ready", "Failed"])
+    expect(states).to_have_text(["Waiting for audio", "Failed", "Ready"])
     expect(page.locator("#recordings .problem")).to_contain_text("noisy.mp3")
     assert_accessible(page)
 
