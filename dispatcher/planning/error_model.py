@@ -25,7 +25,8 @@ GAP, WORD = 0, 1
 WORDS_PER_SECOND = 3
 LONGEST_MISSED_SECONDS = 10
 RARE_BELOW_ZIPF = 4.0
-CERTAIN = 0.9995
+CERTAIN = 0.99995
+"""Lattices give most words 1.00. A strong neural model comes close to that, but means something else by the rest."""
 FEATURE_STEP = 1 / 32
 
 # How far, in log odds, a project is expected to differ from the priors.
@@ -95,7 +96,7 @@ class Learned:
 def kind_of(words: Words) -> str:
     """Which priors suit a draft. Recognisers that score in one way, or that punctuate, also err alike."""
     if np.isnan(words.confidence).mean() < 0.5:
-        return "peaked scores" if (words.confidence >= CERTAIN).mean() > 0.3 else "graded scores"
+        return "peaked scores" if (words.confidence >= CERTAIN).mean() > 0.5 else "graded scores"
     return "no scores, punctuated" if words.punctuated.mean() > 0.02 else "no scores, bare"
 
 

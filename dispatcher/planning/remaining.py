@@ -81,7 +81,9 @@ def _intervals(mean: Floats, variance: Floats) -> list[Remaining]:
     # Even with the factor known, the count itself is a matter of chance.
     scale = variance / np.maximum(mean, 1e-9) + ERRORS_PER_RUN
     low, high = (scale * gammaincinv(np.maximum(mean, 1e-9) / scale, (1 + side * COVERAGE) / 2) for side in (-1, 1))
-    return list(map(Remaining, mean.tolist(), np.minimum(low, mean).tolist(), np.maximum(high, mean).tolist()))
+    return list(
+        map(Remaining, mean.tolist(), np.floor(np.minimum(low, mean)).tolist(), np.maximum(high, mean).tolist())
+    )
 
 
 def samples(
