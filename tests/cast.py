@@ -4,9 +4,12 @@ import io
 import wave
 
 import numpy as np
+import pytest
 
 from dispatcher.services import access, answers, batches, crowd, projects, recordings, running
 from tests.auditing import audit as audit
+
+one_database = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 class Clock:

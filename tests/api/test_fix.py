@@ -152,7 +152,8 @@ def test_audio_alone_is_transcribed_once_and_saved_beside_itself(tmp_path):
     audio.write_bytes(lecture(2)[0])
     for resumed in (False, True):
         sitting = alone.begin(tmp_path / "fix", audio, None, None, 60, TOOLS)
-        assert (sitting.resumed, sitting.recording.draft_version) == (resumed, 1)
+        # It is stored once, and screened once.
+        assert (sitting.resumed, sitting.recording.draft_version) == (resumed, 2)
         assert saved_text(sitting)[0] == "talk.corrected.txt"
         assert "bottom of the sea" in " ".join(saved_text(sitting)[1].split())
         sitting.context.database.close()

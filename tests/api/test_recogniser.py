@@ -16,10 +16,8 @@ from dispatcher.services.context import JobRef
 from dispatcher.store.tables import Adaptation, ListeningSteps, Project
 from dispatcher.transcripts import reading
 from dispatcher.transcripts.normalising import errors_between
-from tests.cast import ctm, wav
+from tests.cast import ctm, one_database, wav
 from tests.recogniser import TOOLS, lecture, needs_whisper, subtitles
-
-one_database = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 @pytest.fixture

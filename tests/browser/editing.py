@@ -116,7 +116,7 @@ class Editor:
 
     def let_pass(self, seconds):
         """Jump the page's clock, with no sound playing. Needs `page.clock.install()`."""
-        self.page.evaluate("sound.pause()")
+        self.page.evaluate("window.sound?.pause()")
         self.page.clock.fast_forward(round(1000 * seconds))
 
     def keep_busy(self, seconds):

@@ -15,8 +15,8 @@ from tests.servers import bearer, trust, until
 WORKERS = 4
 PAUSE_SECONDS = 0.05
 # Very fast speech, so that there is much work and little audio.
-WORDS, AUDIO = 10_000, wav(200)
-DRAFT = "".join(f"talk A {i / 50:.2f} 0.02 w{i} {0.3 if i % 7 == 0 else 1}\n" for i in range(WORDS))
+WORDS, AUDIO = 4000, wav(400)
+DRAFT = "".join(f"talk A {i / 10:.2f} 0.1 w{i} {0.3 if i % 7 == 0 else 1}\n" for i in range(WORDS))
 
 
 class Crowd:

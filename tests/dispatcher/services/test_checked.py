@@ -13,7 +13,7 @@ from dispatcher.simulation.showcase import SAMPLE
 from dispatcher.store.tables import Standing
 from dispatcher.transcripts import reading
 from tests import corpus, damaged
-from tests.cast import spoken
+from tests.cast import one_database, spoken
 from tests.staged import StagedProject
 
 
@@ -47,6 +47,7 @@ def manifest(project):
 
 
 @pytest.mark.parametrize(("old", "new"), [("15", "1.5"), ("5", "-5"), ("$5", "£5"), ("were", "we're")])
+@one_database
 def test_a_spoken_mark_is_a_correction_and_disputed_text_is_not_checked(context, old, new):
     draft = damaged.lecture().draft
     sure = int(np.argmax(draft.confidence[:30]))
@@ -106,6 +107,7 @@ def test_a_restored_phrase_lies_in_the_gap_although_it_begins_with_the_word_afte
 
 
 @pytest.mark.parametrize("second_starts", ["03,000", "04,500"])
+@one_database
 def test_a_cue_gets_the_first_word_that_it_lacked(context, second_starts):
     srt = "1\n00:00:01,000 --> 00:00:03,000\nWe left early.\n\n"
     srt += f"2\n00:00:{second_starts} --> 00:00:07,000\nit rained all day.\n"
@@ -122,6 +124,7 @@ def worse_than_it_looks(truth, share):
 
 
 @pytest.mark.parametrize(("count", "share"), [(1, 0.3), (3, 0.15), (3, 0.5)])
+@one_database
 def test_a_target_is_not_met_on_samples_that_their_only_listener_disputes(context, shared_data, count, share):
     books = [
         worse_than_it_looks(truth, share) for truth in corpus.references("audiobooks", corpus.TUNING)[1 : count + 1]

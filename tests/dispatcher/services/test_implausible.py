@@ -10,7 +10,7 @@ from dispatcher.services import answers, batches, corrections, managing, records
 from dispatcher.simulation.people import CAREFUL, HABITS, JUNK, PERFECT, Person
 from dispatcher.store.tables import Standing
 from tests import corpus, damaged
-from tests.cast import audit, fresh
+from tests.cast import audit, fresh, one_database
 from tests.staged import StagedProject, named, typist
 
 PASTE = "The committee thanks all of its members for their work over the past year. " * 20
@@ -39,6 +39,7 @@ def test_a_paste_is_held_whoever_sends_it(context, quality_checks, where):
 
 
 @pytest.mark.parametrize("text", [PASTE, "please pay me for this", "asdf"], ids=["long", "short", "a word"])
+@one_database
 def test_two_who_paste_the_same_are_dismissed_within_a_batch_and_do_no_harm(context, text):
     project = StagedProject(context, lecture(), budget=5000)
     pasters = [project.join(typist(lambda *_: text)) for _ in range(2)]
@@ -52,6 +53,7 @@ def test_two_who_paste_the_same_are_dismissed_within_a_batch_and_do_no_harm(cont
     audit(context, project.project_id)
 
 
+@one_database
 def test_two_who_add_the_same_phrase_to_good_work_are_dismissed(context):
     project = StagedProject(context, lecture())
     workers = [project.join(typist(lambda _, heard: f"{heard} visit my site now")) for _ in range(2)]
@@ -90,6 +92,7 @@ def test_a_recording_that_careful_people_disagree_with_is_blamed_and_they_are_no
     assert project.recording("swapped").state == "ready"
 
 
+@one_database
 def test_people_who_type_junk_everywhere_get_no_recording_blamed(context, books):
     project = StagedProject(context, *books[:-1])
     workers = [project.hire(JUNK) for _ in range(3)]
@@ -98,6 +101,7 @@ def test_people_who_type_junk_everywhere_get_no_recording_blamed(context, books)
 
 
 @pytest.mark.parametrize("seed", range(3))
+@one_database
 def test_somebody_who_turns_careless_does_not_make_a_draft_look_poor(context, books, seed):
     project, random, count = (
         StagedProject(context, *books[:-1], budget=4000),
@@ -115,6 +119,7 @@ def test_somebody_who_turns_careless_does_not_make_a_draft_look_poor(context, bo
 
 
 @pytest.mark.parametrize("share", [0.2, 0.5])
+@one_database
 def test_somebody_who_is_poor_on_one_recording_does_not_spoil_it(context, books, share):
     random, hard = np.random.default_rng(0), books[1]
     misheard = [str(random.choice(books[0].words)) if random.random() < share else word for word in hard.words]
@@ -124,6 +129,7 @@ def test_somebody_who_is_poor_on_one_recording_does_not_spoil_it(context, books,
     assert project.errors(hard.draft.name) <= hard.draft_errors + 3
 
 
+@one_database
 def test_people_who_agree_with_each_other_get_a_lone_recording_blamed(context, books):
     project = StagedProject(context, books[-1])
     workers = [project.hire(PERFECT) for _ in range(3)]

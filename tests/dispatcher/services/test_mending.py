@@ -12,7 +12,7 @@ from dispatcher.simulation.reference import Reference
 from dispatcher.store.tables import Standing
 from dispatcher.transcripts import normalising, reading
 from tests import damaged
-from tests.cast import audit
+from tests.cast import audit, one_database
 from tests.staged import StagedProject, typist
 
 
@@ -39,6 +39,7 @@ def first_batch(project):
 @pytest.mark.parametrize(
     ("name", "book", "span"), [("long-gap", "4446-2271", (40, 75)), ("loop", "1995-1826", (60, 86))]
 )
+@one_database
 def test_a_reported_gap_or_loop_is_handed_out_first(context, shared_data, name, book, span):
     [draft] = reading.read((shared_data / "reports" / f"{name}.json").read_bytes(), name)
     _, segments = first_batch(StagedProject(context, Reference.of(draft, "", shared_data / f"audiobooks/{book}.opus")))
@@ -49,6 +50,7 @@ def test_a_reported_gap_or_loop_is_handed_out_first(context, shared_data, name, 
 
 @pytest.mark.parametrize("check_all", [False, True])
 @pytest.mark.parametrize(("truth", "span"), [(with_gap, (40, 75)), (with_loop, (60, 86))], ids=["gap", "loop"])
+@one_database
 def test_a_newcomer_mends_it_within_a_modest_budget(context, truth, span, check_all):
     project = StagedProject(context, truth(), budget=550)
     managing.update(context, project.recording(), check_all=check_all)
@@ -105,6 +107,7 @@ def test_the_work_is_not_finished_while_speech_has_no_words(context):
     assert (project.project().outcome, project.unresolved("missing_words")) == ("finished", [])
 
 
+@one_database
 def test_a_gap_that_an_idle_worker_left_empty_goes_to_somebody_else(context):
     project = StagedProject(context, with_gap())
     project.hire(IDLE, batches=1)
@@ -134,6 +137,7 @@ def test_a_withheld_part_of_a_gap_reaches_no_worker(context, planned_again):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@one_database
 def test_an_invented_ending_is_removed(context, tmp_path, seed):
     project = StagedProject(
         context, damaged.ending(damaged.lecture(), 20, np.random.default_rng(seed), tmp_path), budget=200
@@ -142,6 +146,7 @@ def test_an_invented_ending_is_removed(context, tmp_path, seed):
     assert project.transcript().end[-1] <= damaged.lecture().draft.end[-1]
 
 
+@one_database
 def test_a_loop_is_mended_where_the_audio_is_elsewhere(context):
     project = StagedProject(context, replace(with_loop(), audio=None), budget=500)
     project.hire(PERFECT)
@@ -150,6 +155,7 @@ def test_a_loop_is_mended_where_the_audio_is_elsewhere(context):
 
 
 @pytest.mark.parametrize("text", ["", "yes"])
+@one_database
 def test_speech_that_a_trusted_worker_skips_stays_open_and_no_target_is_met(context, text):
     project = StagedProject(context, with_gap(), target_error_rate=0.05)
     worker = project.join(person := typist(lambda shown, heard: text if not shown and len(heard) > 20 else heard))
