@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from dispatcher.services.context import Context
 from dispatcher.services.media import STRAGGLER_SECONDS
-from dispatcher.store.tables import Erasure, Job
+from dispatcher.store.tables import Erasure, Job, Plan, Project
 from tests import backends
 from tests.faults.crowd import AUDIO, Crowd
 from tests.servers import until
@@ -73,6 +73,13 @@ def test_every_machine_takes_part_and_none_keeps_a_file(site, crowd):
 
 
 def test_the_runners_are_killed_in_mid_job_and_workers_carry_on_without_any(site, crowd):
+    def is_reviewed():
+        with crowd.store.read() as session:
+            key = crowd.project["id"]
+            return session.get(Project, key).reviewed_plan == session.get(Plan, key).version
+
+    # Or the sweep could be frozen while it holds the project's lock.
+    until(is_reviewed)
     with frozen(*site.runners):
         for me in crowd.workers:
             crowd.work_batch(me)
