@@ -90,8 +90,8 @@ def _crammed(draft: Transcript) -> Flags:
 def _sparse(draft: Transcript, speech: Speech, pace: float) -> Flags:
     """Cues, or runs of timed words, that lie over far more speech than they need."""
     under = np.append(0, np.cumsum(np.minimum(speech.seconds_in(draft.start, draft.end), LONGEST_WORD_SECONDS)))
-    is_timed = np.append(0, np.cumsum((draft.audible_start == draft.start) & (draft.audible_end == draft.end)))
-    runs = np.flatnonzero(is_timed[SPARSE_WORDS:] - is_timed[:-SPARSE_WORDS] == SPARSE_WORDS)
+    timed = np.append(0, np.cumsum(draft.is_timed))
+    runs = np.flatnonzero(timed[SPARSE_WORDS:] - timed[:-SPARSE_WORDS] == SPARSE_WORDS)
     cue_first, cue_end = np.array(_cues(draft), np.intp).reshape(-1, 2).T
     first, end = np.append(cue_first, runs), np.append(cue_end, runs + SPARSE_WORDS)
     in_cues = speech.seconds_in(draft.start[cue_first], draft.end[cue_end - 1])
@@ -119,13 +119,12 @@ def _parts(
 
 
 def _missing(draft: Transcript, speech: Speech, offset: float, pace: float) -> Iterator[GrossError]:
-    timed = (draft.audible_start == draft.start) & (draft.audible_end == draft.end)
-    stretched = timed & (draft.end - draft.start > LONGEST_WORD_SECONDS)
+    stretched = draft.is_timed & (draft.end - draft.start > LONGEST_WORD_SECONDS)
     since = np.maximum.accumulate(
         np.r_[0, np.where(stretched, draft.start + STRETCHED_WORD_SECONDS, draft.audible_end)]
     )
     until = np.minimum.accumulate(np.r_[draft.audible_start, len(speech.spoken) * FRAME_SECONDS][::-1])[::-1]
-    loose = np.where(timed, LOOSE_WORD_SECONDS, LOOSE_CUE_SECONDS)
+    loose = np.where(draft.is_timed, LOOSE_WORD_SECONDS, LOOSE_CUE_SECONDS)
     if (before := float(speech.seconds_in(0, offset))) >= LEAST_MISSING_SECONDS:
         yield GrossError(Kind.BEFORE_DRAFT, 0, 0, 0.0, offset, round(before * pace, 1))
     since = np.maximum(since, offset)

@@ -212,8 +212,7 @@ def _said_from(draft: Transcript) -> Floats:
     usual = np.array([len(word) for word in draft.words]) + LETTERS_IN_ANY_WORD
     excess = lengths - usual * np.median(lengths / usual) - SLOW_WORD_SECONDS
     follows_at_once = draft.start - np.append(0, draft.end[:-1]) < STEP_SECONDS
-    is_timed = (draft.audible_start == draft.start) & (draft.audible_end == draft.end)
-    return draft.start + np.where(follows_at_once & is_timed & (excess > 0), excess + SLOW_WORD_SECONDS / 2, 0)
+    return draft.start + np.where(follows_at_once & draft.is_timed & (excess > 0), excess + SLOW_WORD_SECONDS / 2, 0)
 
 
 def _detrended(values: Floats) -> Floats:

@@ -5,6 +5,7 @@ A word is checked if the requester typed or approved it, or if a helpful worker 
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -43,10 +44,14 @@ class Checked:
     def words(self) -> NDArray[np.bool_]:
         return self.by[1::2] >= 0
 
+    @cached_property
+    def _parts_by_place(self) -> Nearby:
+        return Nearby(self.parts)
+
     def has(self, place: AnyRow) -> bool:
         """Whether all of an answer's or a change's place is checked."""
         if place.start is not None:
-            return any(Nearby(self.parts).over(place))
+            return any(self._parts_by_place.over(place))
         return bool(self.by[place.first_slot : place.end_slot].min() >= 0)
 
     def spans(self, draft: Transcript, offset: float) -> Iterator[Span]:

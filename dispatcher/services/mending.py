@@ -48,8 +48,7 @@ def states(recording: Recording, gross: Sequence[GrossError], assessment: Assess
     hearing, covered, offset = assessment.hearing, assessment.covered[recording.id], recording.offset_seconds
     applied = Nearby(item.change for item in assessment.weighed.get(recording.id, ()) if item.status == APPLIED)
     void = (answer for answer in hearing.void.get(recording.id, ()) if answer.unclear and not answer.misheard)
-    heard = Nearby(hearing.answers.get(recording.id, ()))
-    tried, settled = Nearby([*hearing.answers.get(recording.id, ()), *void]), Nearby(covered.parts)
+    tried = Nearby([*hearing.answers.get(recording.id, ()), *void])
     found, part_slots = [], count(recording.first_part_slot)
     for error in gross:
         if error.first_word < error.end_word:
@@ -59,7 +58,7 @@ def states(recording: Recording, gross: Sequence[GrossError], assessment: Assess
         else:
             place = Change(2 * error.first_word, 2 * error.first_word + 1, "", error.start - offset, error.end - offset)
             slots = np.array([next(part_slots)] if error.kind == Kind.MISSING_WORDS else [], np.intp)
-            unchecked = np.full(len(slots), not any(settled.over(place)))
+            unchecked = np.full(len(slots), not covered.has(place))
         there = list(applied.over(place))
         edits = [change for change in there if change.source == Source.REQUESTER]
         is_withheld = any(start <= error.start and error.end <= end for start, end in recording.withheld)
@@ -68,7 +67,7 @@ def states(recording: Recording, gross: Sequence[GrossError], assessment: Assess
         if place.start is not None and edits:
             # An edit overrules whatever workers would add in its range, although it may have been about other words.
             to_hear[:], share = False, float(not any(_fills(edit, error) for edit in edits))
-        short = {answer.id for answer in heard.over(place) if answer.falls_short}
+        short = {answer.id for answer in tried.over(place) if answer.falls_short}
         rewrites = [change for change in there if change.kind == ChangeKind.REWRITE and change.answer_id not in short]
         if rewrites:
             # What its worker has missed.
@@ -77,8 +76,8 @@ def states(recording: Recording, gross: Sequence[GrossError], assessment: Assess
             left = WRONG_SHARE * error.errors * share * (error.kind in FOR_LISTENERS)
         is_unresolved = share > 0 and not is_withheld and error.kind != Kind.INVENTED
         is_untried = bool(to_hear.any()) and not any(tried.over(place))
-        is_wordless = error.kind in WORDLESS and not rewrites and error.spoken_words >= SURE_WORDS
-        lacks_words = is_unresolved and (is_wordless or (not rewrites and bool(short)))
+        is_wordless = error.kind in WORDLESS and error.spoken_words >= SURE_WORDS
+        lacks_words = is_unresolved and not rewrites and (is_wordless or bool(short))
         found.append(State(error, slots, to_hear, left, is_unresolved, is_untried, lacks_words))
     return found
 

@@ -78,6 +78,11 @@ class Transcript:
     def __len__(self) -> int:
         return len(self.words)
 
+    @property
+    def is_timed(self) -> NDArray[np.bool_]:
+        """For each word, whether its times are its own, and not a share of a cue's or a segment's."""
+        return np.asarray((self.audible_start == self.start) & (self.audible_end == self.end))
+
     def text(self, first_word: int = 0, end_word: int | None = None) -> str:
         """The words of a half-open range, as they are written."""
         return tokens.join(self.words[first_word:end_word], self.joined[first_word:end_word].tolist())
