@@ -6,6 +6,7 @@ was not first reserved or found free, so no order of events can pass the budget.
 
 from decimal import Decimal
 
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from dispatcher import money
@@ -65,7 +66,11 @@ def release(session: Session, project: Project, worker: Worker, batch: Batch) ->
 
 
 def settle(session: Session, project: Project, worker: Worker, batch: Batch, now: float) -> None:
-    """Bring what a batch has been paid in line with the time reported for it."""
+    """Bring what a batch has been paid in line with the time reported for it.
+
+    A batch that has ended holds no budget, so more time is paid as far as free budget goes. Its pay never falls,
+    since it may be on a pay sheet or paid out already.
+    """
     due_ms = min(batch.reported_ms, batch.reservation_ms)
     if not project.trust_reported_time:
         # A clock that is set back takes no pay away.
@@ -75,8 +80,20 @@ def settle(session: Session, project: Project, worker: Worker, batch: Batch, now
         project.reserved_ms -= extra_ms
         _earn_time(session, project, worker, EntryKind.WORK, extra_ms, now, batch.id)
     else:
-        extra_ms = earn_unreserved(session, project, worker, EntryKind.WORK, extra_ms, now, batch.id)
+        if not project.trust_reported_time:
+            extra_ms = min(extra_ms, _unclaimed_ms(session, worker, now))
+        extra_ms = earn_unreserved(session, project, worker, EntryKind.WORK, max(0, extra_ms), now, batch.id)
     batch.paid_ms += extra_ms
+
+
+def _unclaimed_ms(session: Session, worker: Worker, now: float) -> int:
+    """The time since the worker's first lease that no batch has been paid for.
+
+    Without this bound, each of many ended batches could be revised to claim the same minutes.
+    """
+    query = select(func.min(Batch.created_at), func.sum(Batch.paid_ms)).where(Batch.worker_id == worker.id)
+    first_lease_at, paid_ms = session.execute(query).one()
+    return milliseconds(now - first_lease_at) - int(paid_ms)
 
 
 def earn_unreserved(
