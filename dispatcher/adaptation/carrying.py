@@ -4,13 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dispatcher.adaptation import caution, guesses, matching, proposing, spelling, terms
+from dispatcher.adaptation import annotations, caution, guesses, matching, proposing, spelling, terms
 from dispatcher.adaptation.clues import local, table
 from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.adaptation.scene import Scene
@@ -56,8 +55,7 @@ def propose(
 ) -> dict[str, list[Judged]]:
     found = {}
     for key, (case, chances) in cases(scenes, heard, corrections):
-        repeated = set(compress(case.guesses, case.clues["times confirmed"] > 0))
-        judged = caution.with_carried(scenes[key], proposing.judge(case, np.log(chances)), repeated)
+        judged = caution.with_carried(scenes[key], proposing.judge(case, np.log(chances)))
         found[key] = proposing.best_of(scenes[key], judged)
     return found
 
@@ -112,7 +110,8 @@ def _lessons(scenes: Mapping[str, Scene], corrections: Iterable[Correction]) -> 
         scene = scenes[key]
         first, end, text = guesses.trimmed(scene.draft, guess)
         old, new = scene.draft.words[first:end], tokens.split(text)
-        if 0 < len(old) <= LONGEST_WORDS and 0 < len(new) <= LONGEST_WORDS:
+        is_speech = spelling.letters(text) and not annotations.has_any(" ".join(old))
+        if is_speech and 0 < len(old) <= LONGEST_WORDS and len(new) <= LONGEST_WORDS:
             rare = any(terms.is_rare(word, scene.model.language) for word in (*old, *new))
             text = spelling.bare(text) if rare else spelling.bare(text).lower()
             lesson = found[tuple(scene.keys[first:end])].setdefault(spelling.letters(text), Lesson(text, rare))

@@ -1,6 +1,6 @@
 """Rules for what the judges were not trained on: real slides, another lecture's, short drafts, withheld words."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -14,24 +14,15 @@ from dispatcher.transcripts import tokens
 
 LONG_LIST = 12
 WORDS_TO_KNOW_A_DRAFT = 300
-SURE_BELOW, DOUBTED_FROM = 0.15, 0.4
+SURE_BELOW = 0.15
 LISTED_ZIPF, TECHNICAL_BELOW_ZIPF, TWINS_SHARE_LETTERS = 1.5, 3.3, 5
 SUGGESTED_RIGHT, SUGGESTED_DOUBT = 0.35, 0.5
 
 
 def with_terms(scene: Scene, judged: Sequence[Judged]) -> list[Judged]:
-    """For guesses that go by a word's sound or spelling, with no other recogniser behind them."""
-    forms = {at for item in judged for at in _forms(scene, item.guess)}
-
-    def is_risky(guess: Guess) -> bool:
-        # Whoever says "John Smith" or "arg max" seldom means the address or the code on the slide.
-        return spelling.is_code(guess.text) or _swaps_twins(scene, guess) or _adds_a_prefix(scene, guess)
-
+    """A term never takes the place of a common word before a person has listened."""
     return [
-        _suggested(item) if is_risky(item.guess) else item
-        for item in judged
-        if forms.isdisjoint(range(item.guess.first_word, item.guess.end_word))
-        if not _repeats_a_neighbour(scene, item.guess)
+        _suggested(item) if _replaces_a_common_word(scene, item.guess) else item for item in _by_sound(scene, judged)
     ]
 
 
@@ -44,19 +35,16 @@ def with_drafts(scene: Scene, judged: Sequence[Judged]) -> list[Judged]:
     ]
 
 
-def with_carried(scene: Scene, judged: Sequence[Judged], repeated: Collection[Guess]) -> list[Judged]:
-    """That one "mark" was Marck says little of the next. `repeated` are those that were confirmed more than once."""
+def with_carried(scene: Scene, judged: Sequence[Judged]) -> list[Judged]:
+    """Nor does a name: that one "mark" was Marck says little of the next. It does say much of the next "Mark"."""
 
-    def is_everyday(guess: Guess) -> bool:
-        at, language = guess.first_word, scene.model.language
-        word = scene.draft.words[at]
-        if guess.end_word > at + 1 or terms.is_rare(word, language) or scene.doubt[2 * at + 1] >= DOUBTED_FROM:
+    def is_risky(guess: Guess) -> bool:
+        if scene.model.language and all(_may_be_common(scene, word) for word in tokens.split(guess.text)):
             return False
-        if not any(terms.is_rare(new, language) for new in tokens.split(guess.text)):
-            return False
-        return word.islower() or scene.style.opens(at) if scene.style.has_capitals else guess not in repeated
+        is_a_name = all(_is_written_as_a_name(scene, at) for at in range(guess.first_word, guess.end_word))
+        return not is_a_name and _replaces_a_common_word(scene, guess)
 
-    return [_suggested(item) if is_everyday(item.guess) else item for item in with_terms(scene, judged)]
+    return [_suggested(item) if is_risky(item.guess) else item for item in _by_sound(scene, judged)]
 
 
 def keeping_secret(scene: Scene, judged: Sequence[Judged], hidden: NDArray[np.bool_]) -> list[Judged]:
@@ -75,6 +63,40 @@ def is_alone(scene: Scene, judged: Sequence[Judged]) -> bool:
     """One likely term, from a long list of which no other is said, is probably another lecture's."""
     likely = {word for item in judged if item.right > 0.5 for word in item.guess.identity[2].split()}
     return len(scene.telling_terms) >= LONG_LIST and len(likely) + scene.telling_terms_found <= 1
+
+
+def _by_sound(scene: Scene, judged: Sequence[Judged]) -> list[Judged]:
+    """For guesses that go by a word's sound or spelling, with no other recogniser behind them."""
+    forms = {at for item in judged for at in _forms(scene, item.guess)}
+
+    def is_risky(guess: Guess) -> bool:
+        # Whoever says "John Smith" or "arg max" seldom means the address or the code on the slide.
+        return spelling.is_code(guess.text) or _swaps_twins(scene, guess) or _adds_a_prefix(scene, guess)
+
+    return [
+        _suggested(item) if is_risky(item.guess) else item
+        for item in judged
+        if forms.isdisjoint(range(item.guess.first_word, item.guess.end_word))
+        if not _repeats_a_neighbour(scene, item.guess)
+    ]
+
+
+def _may_be_common(scene: Scene, word: str) -> bool:
+    """With no word list for the language, any word may be."""
+    return scene.model.language is None or not terms.is_rare(word, scene.model.language)
+
+
+def _is_written_as_a_name(scene: Scene, at: int) -> bool:
+    """German has a capital on every noun, and so may a language that is not known."""
+    capitals_tell = scene.model.language not in ("de", None) and scene.style.has_capitals
+    return capitals_tell and spelling.bare(scene.draft.words[at]).istitle() and not scene.style.opens(at)
+
+
+def _replaces_a_common_word(scene: Scene, guess: Guess) -> bool:
+    """One that is only a piece of a garbled term, as "had" is in "had algo" for Hidalgo, does not count."""
+    common = [_may_be_common(scene, word) for word in scene.draft.words[guess.first_word : guess.end_word]]
+    joins_pieces = len(common) > len(tokens.split(guess.text))
+    return all(common) if joins_pieces else any(common)
 
 
 def _suggested(item: Judged) -> Judged:

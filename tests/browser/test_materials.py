@@ -42,6 +42,16 @@ def test_a_suggested_spacing_is_listed_and_can_be_applied(page, api):  # noqa: F
     expect(page.locator(".words ins")).to_have_text("Salesforce")
 
 
+def test_what_a_glossary_mends_shows_without_a_reload(page, api):  # noqa: F811
+    project = create_project(
+        api, made_up(["We", "all", "know", "that", "the", "mito", "chondria", "make", "most", "of", "the", "energy"])
+    )
+    page.goto(f"{api.site}/recordings/{project['recording']}")
+    page.get_by_label("Add materials").set_input_files(file("terms.txt", b"mitochondria"))
+    expect(page.locator(".words ins")).to_have_text("mitochondria", timeout=60_000)
+    expect(page.locator("main[data-live]")).to_have_count(0, timeout=60_000)
+
+
 @needs_whisper
 def test_audio_with_no_draft_is_followed_until_it_has_words(page, tmp_path):  # noqa: F811
     with servers.earmark(tmp_path, recogniser_model=MODEL) as api:

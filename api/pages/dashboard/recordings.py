@@ -7,7 +7,7 @@ from api.cli.files import DRAFT_SUFFIXES
 from api.pages.dashboard import query
 from dispatcher.adaptation.materials import MATERIAL_SUFFIXES
 from dispatcher.audio import AUDIO_SUFFIXES
-from dispatcher.services import exports, further_drafts, materials
+from dispatcher.services import exports, further_drafts, jobs, materials
 from dispatcher.services.overview import listings, passages, totals
 
 blueprint = Blueprint("recordings", __name__)
@@ -41,11 +41,14 @@ def listing(project_id: str) -> str:
 @blueprint.get("/recordings/<recording_id>")
 def transcript(recording_id: str) -> str:
     recording, at_seconds = current.recording(recording_id), query.seconds("at")
+    # Read before the text, so that a job which ends in between is followed by one more refresh.
+    pending_jobs = jobs.pending_of(current.context(), recording.project_id)
     return render_template(
         "dashboard/recording/page.html",
         project=current.project(recording.project_id),
         recording=recording,
         at_seconds=at_seconds,
+        pending_jobs=pending_jobs,
         paragraphs=passages.page_of(current.context(), recording, query.page(), at_seconds)
         if recording.has_draft
         else None,

@@ -2,10 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dispatcher.adaptation import annotations
 from dispatcher.adaptation.carrying import Correction
 from dispatcher.adaptation.guesses import Guess
 from dispatcher.adaptation.language import Passage, Swap
@@ -20,21 +22,23 @@ SURE_FROM = 0.8
 
 
 def passages(draft: Transcript, heard: NDArray[np.bool_], weighed: Sequence[Weighed]) -> Iterator[Passage]:
-    """Each run of checked words as the transcript has it now."""
-    applied = [(change.first_slot // 2, change.end_slot // 2, change.text) for change in applied_changes(weighed)]
+    """Each run of checked words as the transcript has it now, without its annotations."""
+    applied = _applied(weighed)
     for first, end in timing.true_runs(heard).tolist():
         before = Swap.of(draft.words, first, first, "").before
-        words, at = list(before), first
+        words: list[str] = []
+        at = first
         for since, until, text in applied[bisect_left(applied, (first,)) : bisect_left(applied, (end + 1,))]:
             if until <= end:
                 words += draft.words[at:since] + tokens.split(text)
                 at = until
-        yield Passage(words + draft.words[at:end], len(before))
+        words += draft.words[at:end]
+        yield Passage([*before, *compress(words, ~annotations.among(words))], len(before))
 
 
 def corrections(recording: Recording, draft: Transcript, weighed: Sequence[Weighed]) -> Iterator[Correction]:
-    """Those that a person made or approved. What was said in a withheld range teaches nothing that workers see."""
-    hidden = withholding.hidden_words(recording.withheld, draft)
+    """Those that a person made or approved. Nothing is learned from withheld speech or from an annotation."""
+    hidden = withholding.hidden_words(recording.withheld, draft) | _annotated(draft, _applied(weighed))
     for item in weighed:
         change = item.change
         first, end = change.first_slot // 2, change.end_slot // 2
@@ -47,3 +51,22 @@ def corrections(recording: Recording, draft: Transcript, weighed: Sequence[Weigh
             yield from (Correction(recording.id, Guess(c.first_slot // 2, c.end_slot // 2, c.text), 1.0) for c in parts)
         elif change.errors and item.chance >= SURE_FROM and (change.source not in MACHINES or change.approved):
             yield Correction(recording.id, Guess(first, end, change.text), item.chance)
+
+
+def _applied(weighed: Sequence[Weighed]) -> list[Guess]:
+    return [Guess(change.first_slot // 2, change.end_slot // 2, change.text) for change in applied_changes(weighed)]
+
+
+def _annotated(draft: Transcript, applied: Sequence[Guess]) -> NDArray[np.bool_]:
+    """The draft's words that an annotation stands for now. One such as [name was removed] may span several changes."""
+    words: list[str] = []
+    spans, at = [], 0
+    for first, end, text in applied:
+        words += draft.words[at:first]
+        new, at = tokens.split(text), end
+        spans.append(slice(len(words), len(words) + len(new)))
+        words += new
+    in_annotation, flags = annotations.among(words + draft.words[at:]), np.zeros(len(draft), bool)
+    for (first, end, _), span in zip(applied, spans, strict=True):
+        flags[first:end] = in_annotation[span].any()
+    return flags

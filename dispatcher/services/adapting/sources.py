@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from dispatcher.adaptation import language, terms
+from dispatcher.adaptation import annotations, language, terms
 from dispatcher.adaptation.ngrams import Ngrams
 from dispatcher.services import jobs
 from dispatcher.store.tables import Adaptation, FurtherDraft, Material, MaterialState, Name, Project, Recording
@@ -35,7 +35,7 @@ class Sources(NamedTuple):
     has_audio: bool
     draft_version: int
     names: tuple[str, ...]
-    """As the requester wrote them."""
+    """As the requester wrote them. A redaction is no name."""
     withheld: Sequence[Sequence[float]]
 
     @property
@@ -63,7 +63,11 @@ def survey(session: Session, project: Project, recordings: Sequence[Recording]) 
     first_epoch = max(FIRST_EPOCH_ANSWERS, project.slots / SLOTS_PER_EPOCH_ANSWER)
     epoch = max(0, math.floor(1 + math.log(max(project.answers, 1) / first_epoch, EPOCH_GROWTH)))
     answered = select(Name).where(Name.project_id == project.id).order_by(Name.text)
-    names = [(n.text, set(n.recordings), n.slots) for n in session.scalars(answered) if n.text and n.recordings]
+    names = [
+        (name.text, set(name.recordings), name.slots)
+        for name in session.scalars(answered)
+        if name.text and name.recordings and not annotations.has_any(name.text)
+    ]
     found, stale = {}, set()
     for recording in recordings:
         key, (basis, heard) = recording.id, rows.get(recording.id, (None, []))
