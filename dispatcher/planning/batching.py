@@ -43,7 +43,7 @@ def merge(plans: Sequence[Segments], taken: NDArray[np.bool_]) -> Segments:
 
 
 def fills(segments: Segments, seconds: float) -> bool:
-    return len(segments) >= FEWEST_SEGMENTS and segments["predicted_seconds"].sum() >= OVERFILL * seconds
+    return len(segments) >= FEWEST_SEGMENTS and _room(segments).sum() >= OVERFILL * seconds
 
 
 def compose(ranked: Segments, recording: NDArray[np.integer], seconds: float, pinned: int = 0) -> NDArray[np.intp]:
@@ -52,9 +52,10 @@ def compose(ranked: Segments, recording: NDArray[np.integer], seconds: float, pi
     The first `pinned` segments are in the batch whatever their recording.
     """
     # Look only as far down the ranking as it takes for a few recordings to fill the batch.
-    depth = _needed(ranked["predicted_seconds"], seconds)
+    room = _room(ranked)
+    depth = _needed(room, seconds)
     while True:
-        load = np.bincount(recording[:depth], ranked["predicted_seconds"][:depth])
+        load = np.bincount(recording[:depth], room[:depth])
         fullest = np.argsort(-load, kind="stable")
         within = np.flatnonzero(np.isin(recording[:depth], fullest[:FEW_RECORDINGS]))
         if fills(ranked[within], seconds):
@@ -64,11 +65,16 @@ def compose(ranked: Segments, recording: NDArray[np.integer], seconds: float, pi
             within = np.argsort(np.argsort(fullest)[recording], kind="stable")
             break
         depth += depth // 2 + 1
-    chosen = np.union1d(np.arange(pinned), within[: _needed(ranked["predicted_seconds"][within], seconds)])
+    chosen = np.union1d(np.arange(pinned), within[: _needed(room[within], seconds)])
     _, first_seen, group = np.unique(recording[chosen], return_index=True, return_inverse=True)
     return chosen[np.lexsort((ranked["first_slot"][chosen], first_seen[group]))]
 
 
-def _needed(predicted_seconds: NDArray[np.float64], seconds: float) -> int:
-    enough = np.searchsorted(running_total(predicted_seconds), OVERFILL * seconds)
+def _room(segments: Segments) -> NDArray[np.float64]:
+    """What each takes up of an overfull batch, which holds no more audio than can be heard in its time."""
+    return np.maximum(segments["predicted_seconds"], OVERFILL * (segments["end"] - segments["start"]))
+
+
+def _needed(room: NDArray[np.float64], seconds: float) -> int:
+    enough = np.searchsorted(running_total(room), OVERFILL * seconds)
     return int(np.clip(enough, FEWEST_SEGMENTS, MOST_SEGMENTS))

@@ -31,6 +31,9 @@ USUAL_SCATTER = 0.4
 USUAL_SCATTER_ANSWERS = 4
 WILD_SCATTERS = 2.5
 SHORTEST_SECONDS = 0.2
+# In log seconds, one instant answer outweighs any prior. So the mean time falls no lower than it would with this
+# many answers at the prior's pace, and all the real ones instant.
+PRIOR_ANSWERS = 4
 
 Floats = NDArray[np.float64]
 
@@ -51,7 +54,8 @@ def expected_seconds(timings: Timings, prior: Grid) -> Grid:
     if not len(timings.seconds):
         return prior
     model = fit(timings, costs.look_up(prior, timings.words, timings.audio_seconds, timings.errors))
-    return (prior * times_the_prior(model, GRID_WORDS, GRID_AUDIO, GRID_ERRORS)).astype(np.float32)
+    least = PRIOR_ANSWERS / (PRIOR_ANSWERS + len(timings.seconds))
+    return (prior * times_the_prior(model, GRID_WORDS, GRID_AUDIO, GRID_ERRORS).clip(least)).astype(np.float32)
 
 
 def features(words: Floats, audio_seconds: Floats, errors: Floats) -> tuple[Floats, ...]:
