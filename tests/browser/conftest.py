@@ -1,5 +1,6 @@
-"""A real Chromium against a real `earmark serve`."""
+"""Real browsers against a real `earmark serve`: Chromium, or those that `EARMARK_TEST_BROWSERS` names."""
 
+import os
 import shutil
 
 import pytest
@@ -7,14 +8,26 @@ from playwright.sync_api import sync_playwright
 
 from tests import servers
 
+PROGRAMS = {"chromium": ["chromium", "chromium-browser", "google-chrome"], "firefox": ["firefox-esr", "firefox"]}
+# This channel drives a stock Firefox over WebDriver BiDi.
+OPTIONS = {"chromium": {}, "firefox": {"channel": "moz-firefox"}}
 
-@pytest.fixture(scope="package")
-def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+
+def pytest_collection_modifyitems(config, items):
+    """Deselected and not skipped, since a skip says that the machine lacks something."""
+    impossible = [item for item in items if item.get_closest_marker("chromium_only") and "firefox" in item.name]
+    items[:] = [item for item in items if item not in impossible]
+    config.hook.pytest_deselected(items=impossible)
+
+
+@pytest.fixture(scope="package", params=os.environ.get("EARMARK_TEST_BROWSERS", "chromium").split(","))
+def browser(request):
+    name = request.param
+    path = next(filter(None, map(shutil.which, PROGRAMS[name])), None)
     if not path:
-        pytest.skip("Chromium is not installed")
+        pytest.skip(f"{name} is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright[name].launch(executable_path=path, **OPTIONS[name])
 
 
 @pytest.fixture(scope="package")
