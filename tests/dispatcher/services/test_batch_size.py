@@ -1,6 +1,7 @@
 """Quick answers must not let one worker take a whole small project."""
 
-from dispatcher.services import answers, batches, running
+from dispatcher.services import answers, batches, records, running
+from dispatcher.store.tables import Standing
 from tests.cast import joined, one_database, ready_project, work_batch
 
 pytestmark = one_database
@@ -25,7 +26,7 @@ def test_one_quick_first_answer_leaves_the_next_batch_near_its_size_and_work_for
 
 def test_however_quick_a_worker_is_a_batch_holds_no_more_audio_than_can_be_heard_in_its_time(context):
     project = ready_project(context, words=8000)
-    worker = joined(context, project)
+    worker = records.set_standing(context, joined(context, project), Standing.TRUSTED)
     for _ in range(2):
         work_batch(context, worker, lambda _: 0.5)
         running.run_pending(context, project.id)
