@@ -24,7 +24,7 @@ def rounded(amount: Decimal, currency: str, rounding: str = ROUND_HALF_UP) -> De
 def payable(amount: Decimal, currency: str, field: str) -> Decimal:
     """An amount that somebody has typed, which must be a whole number of the currency's smallest unit."""
     if rounded(amount, currency) != amount:
-        raise Invalid(f"{field} must be a multiple of {unit(currency)} {currency}", field)
+        raise Invalid(f"an amount must be a multiple of {unit(currency)} {currency}", field)
     return rounded(amount, currency)
 
 

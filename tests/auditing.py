@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from sqlalchemy import func, select
 
-from dispatcher.services import claims
+from dispatcher.services import claims, payments
 from dispatcher.store.copying import snapshot
 from dispatcher.store.tables import (
     Answer,
@@ -46,6 +46,7 @@ def _check_totals(session, project):
     is_open = Batch.state == "open"
     assert project.leased_ms == total(Batch.reservation_ms, is_open) - total(Batch.paid_ms, is_open)
     assert project.answers == total(Worker.answers)
+    assert project.spent_amount == sum(row.amount + row.fees for row in payments.balances(session, project))
 
 
 def _check_slots(session, project):

@@ -47,10 +47,19 @@ class PaymentSchema(Schema):
     reference = Name(required=True, metadata=about("Your name for this payment. Sent again, it is recorded once."))
     base = fields.Boolean(metadata=about("It pays base rewards, and not time beyond them."))
     fee = Amount(metadata=about("What the platform charged, if not the project's percentage."))
+    refuse_repeat = fields.Boolean(metadata=about("Answer 409 if the reference has been recorded already."))
 
 
 class FormatSchema(Schema):
     format = fields.String(load_default="json", validate=validate.OneOf(["json", "csv"]))
+
+
+class WhichSheetSchema(Schema):
+    sheet_id = Name(metadata=about("The sheet that you mean. If it has been paid or discarded, the call is refused."))
+
+
+class SheetQuerySchema(WhichSheetSchema, FormatSchema):
+    pass
 
 
 class LedgerQuerySchema(PagingSchema):
@@ -74,7 +83,7 @@ class EntrySchema(Schema):
 def balances(query: dict[str, str], project_id: str) -> Any:
     """Get what each worker has earned, been paid and is owed"""
     rows = pay_sheets.rows(current.context(), current.project(project_id))
-    return _download(rows, "payments") if query["format"] == "csv" else rows
+    return download(rows, "payments") if query["format"] == "csv" else rows
 
 
 @blueprint.post("/projects/<project_id>/pay-sheet")
@@ -88,21 +97,22 @@ def make_sheet(project_id: str) -> PaySheet:
 
 
 @blueprint.get("/projects/<project_id>/pay-sheet")
-@blueprint.arguments(FormatSchema, location="query")
+@blueprint.arguments(SheetQuerySchema, location="query")
 @blueprint.response(200, SheetSchema)
 def show_sheet(query: dict[str, str], project_id: str) -> PaySheet | Response:
     """Get the unpaid sheet"""
-    sheet = pay_sheets.unpaid(current.context(), current.project(project_id).id)
+    sheet = pay_sheets.unpaid(current.context(), current.project(project_id).id, query.get("sheet_id"))
     if sheet is None:
         raise NotFound("there is no unpaid pay sheet")
-    return _download(sheet.rows, f"pay-sheet-{sheet.id}") if query["format"] == "csv" else sheet
+    return download(sheet.rows, f"pay-sheet-{sheet.id}") if query["format"] == "csv" else sheet
 
 
 @blueprint.delete("/projects/<project_id>/pay-sheet")
+@blueprint.arguments(WhichSheetSchema, location="query")
 @blueprint.response(204)
-def discard_sheet(project_id: str) -> None:
+def discard_sheet(query: dict[str, str], project_id: str) -> None:
     """Discard the unpaid sheet"""
-    pay_sheets.discard(current.context(), current.project(project_id).id)
+    pay_sheets.discard(current.context(), current.project(project_id).id, **query)
 
 
 @blueprint.post("/projects/<project_id>/pay-sheet/paid")
@@ -145,6 +155,6 @@ def ledger(query: dict[str, Any], project_id: str) -> Page[LedgerEntry]:
     return payments.ledger(current.context(), current.project(project_id).id, **query)
 
 
-def _download(rows: list[pay_sheets.Row], stem: str) -> Response:
+def download(rows: list[pay_sheets.Row], stem: str) -> Response:
     headers = {"Content-Disposition": f"attachment; filename={stem}.csv"}
     return Response(pay_sheets.as_csv(rows), mimetype="text/csv", headers=headers)

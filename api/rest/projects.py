@@ -57,7 +57,7 @@ class ProjectSchema(NewProjectSchema):
     spent_seconds = fields.Float()
     reserved_seconds = fields.Float()
     budget_amount = Amount(allow_none=True, metadata=about("Null if the budget is given as time."))
-    spent_amount = Amount(metadata=about("All that has been earned, with its fees."))
+    spent_amount = Amount(metadata=about("All that has been earned, with its fees, rounded as it is paid."))
     reserved_amount = Amount()
     outcome = fields.String(
         allow_none=True,
@@ -154,7 +154,10 @@ def close(project_id: str) -> Project:
 @blueprint.delete("/projects/<project_id>")
 @blueprint.response(204)
 def delete(project_id: str) -> None:
-    """Delete a project with its audio, answers and ledger"""
+    """Delete a project with its audio, answers and ledger
+
+    A draft study is deleted from Prolific first.
+    """
     projects.delete(current.context(), current.project(project_id).id)
 
 

@@ -12,5 +12,7 @@ class StintSchema(Schema):
     seconds = fields.Float(metadata=about("Its length."))
     worked_seconds = fields.Float()
     base_reward = fields.Decimal(as_string=True)
-    code = fields.String(allow_none=True, metadata=about("Null until it is finished."))
+    code = fields.String(
+        allow_none=True, metadata=about("Null until it is finished. It is void if `reason` is `voided`.")
+    )
     redirect_url = fields.String(allow_none=True, metadata=about("Where to send the worker once it is finished."))

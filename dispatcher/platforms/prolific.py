@@ -31,10 +31,10 @@ class Prolific:
         return read(call(self._http, "GET", "users/me/"), replies.User)
 
     def workspaces(self) -> list[replies.Named]:
-        return read(call(self._http, "GET", "workspaces/"), Listing[replies.Named]).results
+        return self._paged("workspaces/", Listing[replies.Named], by_offset=True)
 
     def projects(self, workspace_id: str) -> list[replies.Named]:
-        return read(call(self._http, "GET", f"workspaces/{workspace_id}/projects/"), Listing[replies.Named]).results
+        return self._paged(f"workspaces/{workspace_id}/projects/", Listing[replies.Named], by_offset=True)
 
     def funds(self, workspace_id: str) -> replies.Funds:
         return read(call(self._http, "GET", f"workspaces/{workspace_id}/balance/"), replies.Funds)
@@ -96,15 +96,17 @@ class Prolific:
         """Pays each time that it is called."""
         call(self._http, "POST", f"bulk-bonus-payments/{bulk_id}/pay/")
 
-    def _paged(self, path: str, shape: type[Listing[Row]], **query: Any) -> list[Row]:
-        """By number and never by the reply's link, so that the token goes to no other address."""
+    def _paged(self, path: str, shape: type[Listing[Row]], by_offset: bool = False, **query: Any) -> list[Row]:
+        """By page number or offset, and never by the reply's link, so that the token goes to no other address.
+
+        The contract gives workspaces and projects no paging, but Prolific's own client pages them by offset.
+        """
         rows: dict[str, Row] = {}
         previous: list[str] = []
         for page in count(1):
+            part = {"offset": len(rows), "limit": PAGE_SIZE} if by_offset else {"page": page, "page_size": PAGE_SIZE}
             try:
-                listing = read(
-                    call(self._http, "GET", path, params=query | {"page": page, "page_size": PAGE_SIZE}), shape
-                )
+                listing = read(call(self._http, "GET", path, params=query | part), shape)
             except Refused as error:
                 if page > 1 and error.status == httpx.codes.NOT_FOUND:
                     break

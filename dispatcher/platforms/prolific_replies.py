@@ -1,6 +1,7 @@
 """What Earmark reads of Prolific's replies. Prolific's sums are in cents or pence."""
 
 from decimal import Decimal
+from enum import StrEnum
 from typing import Annotated, Any, Generic, TypeVar
 
 from msgspec import Meta, Struct, field
@@ -49,9 +50,21 @@ class Cost(Struct):
     total_cost: float
 
 
+class StudyStatus(StrEnum):
+    UNPUBLISHED = "UNPUBLISHED"
+    SCHEDULED = "SCHEDULED"
+    PUBLISHING = "PUBLISHING"
+    ACTIVE = "ACTIVE"
+    PAUSED = "PAUSED"
+    AWAITING_REVIEW = "AWAITING REVIEW"
+    """Full or stopped, with submissions to review."""
+    COMPLETED = "COMPLETED"
+
+
 class Study(Struct):
     id: Id
     status: str
+    """A StudyStatus, or else `UNKNOWN` or one that is newer than the contract."""
     reward: float
     total_available_places: float
     estimated_completion_time: float
@@ -68,6 +81,8 @@ class Submission(Struct):
     id: Id
     study_id: str
     status: str
+    parent_study_id: str | None = None
+    """A quota or representative sample is split into child studies, and `study_id` is then the child's."""
     participant: str = ""
     bonus_payments: list[float] = []
 

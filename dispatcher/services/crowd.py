@@ -94,12 +94,18 @@ def invite(context: Context, project_id: str, external_id: str) -> tuple[Worker,
 def new_link(context: Context, worker: Worker) -> tuple[Worker, str]:
     """Replace every way that the worker had of getting in by one new personal link."""
     code = new_token()
-    return _reset_access(context, worker, hashed(code)), code
+    with context.locked(worker.project_id) as (session, _):
+        worker = existing(session, Worker, worker.id)
+        joining.reset_access(session, worker, hashed(code))
+    return worker, code
 
 
 def revoke(context: Context, worker: Worker) -> Worker:
     """Shut the worker out until they are given a new link. Their answers and pay stay."""
-    return _reset_access(context, worker, None)
+    with context.locked(worker.project_id) as (session, project):
+        worker = existing(session, Worker, worker.id)
+        joining.shut_out(session, project, worker, context.clock())
+    return worker
 
 
 def totals(context: Context, worker: Worker) -> Totals:
@@ -113,10 +119,3 @@ def totals(context: Context, worker: Worker) -> Totals:
 def listing(context: Context, project_id: str, page: int = 1, per_page: int = PER_PAGE) -> Page[Worker]:
     query = select(Worker).where(Worker.project_id == project_id)
     return page_of(context, query.order_by(Worker.created_at, Worker.id), page, per_page)
-
-
-def _reset_access(context: Context, worker: Worker, link_hash: str | None) -> Worker:
-    with context.locked(worker.project_id) as (session, _):
-        worker = existing(session, Worker, worker.id)
-        joining.reset_access(session, worker, link_hash)
-    return worker

@@ -89,8 +89,14 @@ def new_session(session: Session, worker: Worker, arrived_at: float | None) -> s
     return token
 
 
+def shut_out(session: Session, project: Project, worker: Worker, now: float) -> None:
+    """End their access, and with it their batch and their stint, which would hold budget that they cannot earn."""
+    reset_access(session, worker, None)
+    stints.end_work(session, project, worker, "revoked", now)
+
+
 def reset_access(session: Session, worker: Worker, link_hash: str | None) -> None:
-    """Leave them no way in but this personal link. With none, they are shut out."""
+    """Leave them no way in but this personal link, if there is one."""
     worker.link_hash, worker.join_secret_hash, worker.revoked = link_hash, None, link_hash is None
     _end_tokens(session, worker)
 

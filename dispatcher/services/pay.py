@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from dispatcher import money
+from dispatcher.services.prolific import ties
 from dispatcher.store.tables import (
     Batch,
     BatchState,
@@ -116,14 +117,24 @@ def earn_unreserved(
 
 def earn(session: Session, project: Project, worker: Worker, entry: LedgerEntry) -> None:
     """The one way in which anything is earned. The fee is fixed with it, so later terms change neither."""
-    fee = money.share(entry.amount, project.fee_percent)
     entry.project_id, entry.worker_id = project.id, worker.id
     project.spent_ms += entry.ms
-    project.earned += entry.amount
-    project.fees += fee
-    worker.earned += entry.amount
-    worker.fees += fee
+    add_to_totals(project, worker, entry.amount, money.share(entry.amount, ties.fee_percent(session, project, worker)))
     session.add(entry)
+
+
+def add_to_totals(project: Project, worker: Worker, amount: Decimal = money.ZERO, fee: Decimal = money.ZERO) -> None:
+    """The only place where earnings and fees change, so the project's total is always the sum of its workers'."""
+    project.spent -= _cost(project, worker)
+    worker.earned += amount
+    worker.fees += fee
+    project.earned += amount
+    project.fees += fee
+    project.spent += _cost(project, worker)
+
+
+def _cost(project: Project, worker: Worker) -> Decimal:
+    return money.rounded(worker.earned, project.currency) + money.rounded(worker.fees, project.currency)
 
 
 def worth_of_last(project: Project, worker: Worker, ms: int) -> Decimal:

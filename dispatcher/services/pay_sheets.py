@@ -5,11 +5,12 @@ from decimal import Decimal
 from typing import Any
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, NotFound
 from dispatcher.services import exports, milestones, payments
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Connector, EntryKind, PaySheet, Project, Worker
+from dispatcher.store.tables import Connector, EntryKind, PaySheet, Project, StintState, Worker
 
 COLUMNS = (
     *("external_id", "seconds", "amount", "currency", "paid", "owed", "base_owed", "bonus_owed", "fees"),
@@ -31,7 +32,7 @@ def row_of(balance: payments.Balance) -> Row:
         "external_id": worker.external_id,
         "seconds": worker.paid_seconds,
         "currency": balance.project.currency,
-        "code": stint and stint.code,
+        "code": stint.code if stint and stint.state == StintState.FINISHED else None,
         "submission_id": stint and stint.submission_id,
         "worker_id": worker.id,
     }
@@ -60,23 +61,22 @@ def make(context: Context, project_id: str) -> PaySheet:
     return sheet
 
 
-def unpaid(context: Context, project_id: str) -> PaySheet | None:
+def unpaid(context: Context, project_id: str, sheet_id: str | None = None) -> PaySheet | None:
+    """Refuses if `sheet_id` names any other sheet, as it does on a page that is out of date."""
     with context.read() as session:
-        return payments.unpaid_sheet(session, project_id)
+        return _unpaid(session, project_id, sheet_id)
 
 
-def discard(context: Context, project_id: str) -> None:
+def discard(context: Context, project_id: str, sheet_id: str | None = None) -> None:
     with context.locked(project_id) as (session, _):
-        if sheet := payments.unpaid_sheet(session, project_id):
+        if sheet := _unpaid(session, project_id, sheet_id):
             session.delete(sheet)
 
 
 def mark_paid(context: Context, project_id: str, sheet_id: str) -> PaySheet:
     """Record what the sheet lists, and nothing that has been earned since. Repeatable."""
     with context.locked(project_id) as (session, project):
-        sheet, now = session.get(PaySheet, sheet_id), context.clock()
-        if sheet is None or sheet.project_id != project_id:
-            raise NotFound("no such pay sheet; it may have been discarded", "sheet_id")
+        sheet, now = _named(session, project_id, sheet_id), context.clock()
         if sheet.paid_at is not None:
             return sheet
         workers = {w.id: w for w in session.scalars(select(Worker).where(Worker.project_id == project_id))}
@@ -86,4 +86,19 @@ def mark_paid(context: Context, project_id: str, sheet_id: str) -> PaySheet:
                     payments.enter(session, project, workers[row["worker_id"]], kind, amount, f"sheet {sheet.id}", now)
         sheet.paid_at = now
         milestones.review(session, project, now)
+    return sheet
+
+
+def _named(session: Session, project_id: str, sheet_id: str) -> PaySheet:
+    sheet = session.get(PaySheet, sheet_id)
+    if sheet is None or sheet.project_id != project_id:
+        raise NotFound("no such pay sheet; it may have been discarded", "sheet_id")
+    return sheet
+
+
+def _unpaid(session: Session, project_id: str, sheet_id: str | None) -> PaySheet | None:
+    if sheet_id is None:
+        return payments.unpaid_sheet(session, project_id)
+    if (sheet := _named(session, project_id, sheet_id)).paid_at is not None:
+        raise Conflict("this pay sheet has already been marked as paid", "sheet_id")
     return sheet

@@ -106,11 +106,18 @@ def unpaid_sheet(session: Session, project_id: str) -> PaySheet | None:
 
 
 def record_by_hand(
-    context: Context, worker: Worker, amount: Decimal, reference: str, base: bool = False, fee: Decimal | None = None
+    context: Context,
+    worker: Worker,
+    amount: Decimal,
+    reference: str,
+    base: bool = False,
+    fee: Decimal | None = None,
+    refuse_repeat: bool = False,
 ) -> Balance:
     """Record a payment once, however often its reference is given.
 
     `base` says that it pays base rewards. `fee` is what the platform really charged, where that is known.
+    `refuse_repeat` is for a person, to whom a reference that is used again is a second payment and not a retry.
     """
     kind = EntryKind.BASE_PAYMENT if base else EntryKind.PAYMENT
     with context.locked(worker.project_id) as (session, project):
@@ -122,8 +129,9 @@ def record_by_hand(
             _check_payable(session, project, worker, amount, base)
             enter(session, project, worker, kind, amount, reference, now, fee)
             milestones.review(session, project, now)
-        elif earlier.amount != amount:
-            raise Conflict(f"this reference already names a payment of {earlier.amount}", "reference")
+        elif refuse_repeat or earlier.amount != amount:
+            named = f"this reference already names a payment of {earlier.amount} {project.currency}"
+            raise Conflict(f"{named}; a further payment needs another reference", "reference")
         return balance(session, project, worker)
 
 
@@ -138,11 +146,11 @@ def enter(
     fee: Decimal | None = None,
 ) -> None:
     """Write a payment that has been checked, and its fee."""
-    share = amount / max(amount, worker.earned - worker.paid)
+    # Of the rounded earnings, so that the payment which clears them also clears the fees.
+    share = amount / max(amount, money.rounded(worker.earned, project.currency) - worker.paid)
     expected = money.rounded(max(money.ZERO, worker.fees - worker.fees_paid) * share, project.currency)
     fee = expected if fee is None else fee
-    worker.fees += fee - expected
-    project.fees += fee - expected
+    pay.add_to_totals(project, worker, fee=fee - expected)
     worker.fees_paid += fee
     worker.paid += amount
     if kind == EntryKind.BASE_PAYMENT:

@@ -7,9 +7,10 @@ from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, NotFound
 from dispatcher.services import jobs, media, milestones, terms
+from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
-from dispatcher.services.prolific import ties
+from dispatcher.services.prolific import drafting, ties
 from dispatcher.store.columns import new_id
 from dispatcher.store.tables import Project, ProjectState, Requester
 
@@ -45,8 +46,6 @@ def find(context: Context, requester: Requester, id_or_name: str) -> Project:
 
 def update(context: Context, project_id: str, budget_seconds: float | None = None, **settings: Any) -> Project:
     with context.locked(project_id) as (session, project):
-        if settings.get("fee_percent", project.fee_percent) != project.fee_percent:
-            ties.before_changing_fee(session, project)
         before_ms, now = project.limit_ms, context.clock()
         _apply(session, project, {"budget_seconds": budget_seconds, **settings})
         if project.limit_ms != before_ms or "target_error_rate" in settings:
@@ -76,7 +75,11 @@ def set_state(context: Context, project_id: str, state: ProjectState) -> Project
 
 
 def delete(context: Context, project_id: str) -> None:
-    """Remove the project with its drafts, audio, answers and ledger."""
+    """Remove the project with its drafts, audio, answers and ledger, and its draft study from Prolific."""
+    with context.read() as session:
+        project, study = existing(session, Project, project_id), ties.unsettled(session, project_id)
+    if study and study.state in ties.UNPUBLISHED:
+        drafting.discard(context, project)
     with context.locked(project_id) as (session, project):
         ties.before_deleting(session, project)
         session.delete(project)

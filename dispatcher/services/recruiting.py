@@ -42,6 +42,7 @@ def new_connector(
 ) -> Connector:
     """Checked, but not stored. What is not given comes from the platform's preset."""
     preset, stint_ms = PRESETS[platform], pay.milliseconds(stint_seconds)
+    reward_given = base_reward is not None
     if base_reward is None:
         base_reward = money.rounded(money.price(project.rate, stint_ms * preset.pays_money), project.currency, ROUND_UP)
     if preset.needs_code and not code:
@@ -57,6 +58,7 @@ def new_connector(
         submission_parameter=submission_parameter or preset.submission_parameter,
         stint_ms=stint_ms,
         base_reward=money.payable(base_reward, project.currency, "base_reward"),
+        reward_given=reward_given,
         code=code,
         redirect_url=redirect_url,
         verified=verified,

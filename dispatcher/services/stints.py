@@ -117,6 +117,13 @@ def leave(context: Context, worker: Worker) -> None:
             _end_unattended(session, project, worker, stint, "left", context.clock())
 
 
+def end_work(session: Session, project: Project, worker: Worker, reason: str, now: float) -> None:
+    """End whatever the worker holds: a batch, a stint or both. What they have worked stays earned."""
+    _close_batch(session, project, worker, now)
+    if stint := pay.open_stint(session, worker):
+        _end_unattended(session, project, worker, stint, reason, now)
+
+
 def expire_overdue(context: Context) -> None:
     with context.read() as session:
         query = select(Stint).where(Stint.state == StintState.OPEN, Stint.expires_at <= context.clock())

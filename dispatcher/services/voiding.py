@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from dispatcher import money
 from dispatcher.errors import Conflict
-from dispatcher.services import joining, milestones, pay, payments, stints
+from dispatcher.services import joining, milestones, pay, payments
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.store.tables import LedgerEntry, Project, StintState, Worker
@@ -18,11 +18,10 @@ def void(context: Context, worker: Worker) -> payments.Balance:
         if worker.answers or worker.paid:
             raise Conflict("this worker has given answers or been paid, so their pay stands")
         payments.check_not_being_paid(session, worker)
-        joining.reset_access(session, worker, None)
+        joining.shut_out(session, project, worker, now)
         if stint := pay.latest_stint(session, worker):
-            stints.abandon(session, project, stint, "voided", now)
             project.margins -= stint.state == StintState.FINISHED
-            stint.state, stint.reason, stint.code, stint.redirect_url = StintState.ABANDONED, "voided", None, None
+            stint.state, stint.reason, stint.redirect_url = StintState.ABANDONED, "voided", None
             stint.earned = money.ZERO
         _reverse_earnings(session, project, worker, now)
         milestones.review(session, project, now)
@@ -37,7 +36,7 @@ def _reverse_earnings(session: Session, project: Project, worker: Worker, now: f
         if ms or amount:
             pay.earn(session, project, worker, LedgerEntry(kind=kind, ms=-ms, amount=-amount, created_at=now))
     # Some are left if the percentage has changed since they were earned.
-    project.fees -= worker.fees
+    pay.add_to_totals(project, worker, fee=-worker.fees)
     project.margins -= worker.has_margin
-    worker.fees = worker.base_earned = money.ZERO
+    worker.base_earned = money.ZERO
     worker.paid_ms, worker.extra_reported_ms, worker.extra_paid_ms, worker.has_margin = 0, [], [], False

@@ -78,3 +78,48 @@ def test_a_requester_recruits_verifies_a_code_and_pays(api, page):
     press(page, "Mark as paid")
     press(page.get_by_role("dialog"), "Mark as paid")
     expect(page.locator("#sheet")).to_contain_text("Nobody is owed anything", timeout=20_000)
+
+
+def signed_in(api, page, path):
+    page.set_default_timeout(20_000)
+    page.goto(f"{api.site}/sign-in#{ADMIN_TOKEN}")
+    page.wait_for_url(f"{api.site}/")
+    page.goto(api.site + path)
+
+
+def test_the_reward_follows_the_stints_length_unless_it_was_typed(api, page):
+    project = create_project(api, made_up(), budget_seconds=7200)
+    signed_in(api, page, f"/projects/{project['id']}/platform?platform=other")
+    for minutes, typed, reward in (("15", "", "3.00"), ("0.5", "", "0.10"), ("5", "1.00", "1.00"), ("1", "", "1.00")):
+        page.get_by_label("Minutes per stint").fill(minutes)
+        if typed:
+            page.get_by_label("Base reward").fill(typed)
+        with page.expect_response("**/connector"):
+            press(page, "Save platform")
+        page.reload()
+        expect(page.locator("#places")).to_contain_text(f"at {reward}\u00a0USD")
+
+
+def test_a_second_payment_with_the_same_reference_is_refused_and_past_ones_are_shown(api, page):
+    project = create_project(api, made_up(), trust_reported_time=True)
+    joined = api.post(f"/join/{project['join_code']}", json={"external_id": "ann"}).json()
+    batch = api.post("/batches", headers=(me := bearer(joined["token"]))).json()
+    api.put(f"/segments/{batch['segments'][0]['id']}/answer", json={"text": "x", "seconds": 60}, headers=me)
+    api.post(f"/batches/{batch['id']}/return", headers=me)
+    signed_in(api, page, f"/workers/{joined['worker_id']}")
+    for said in ("owed 0.15", "already names a payment of 0.05 USD"):
+        expect(page.get_by_label("Amount paid")).to_have_value("")
+        page.get_by_label("Amount paid").fill("0.05")
+        page.get_by_label("Reference").fill("<i>cash")
+        press(page, "Record payment")
+        expect(page.locator("#pay")).to_contain_text(said, timeout=20_000)
+    for path in (f"/workers/{joined['worker_id']}", f"/projects/{project['id']}/pay"):
+        page.goto(api.site + path)
+        expect(page.locator("#paid-out tbody tr")).to_contain_text(["<i>cash"])
+        look(page)
+
+
+def test_using_a_point_on_the_curve_says_when_that_cuts_the_budget(api, page):
+    signed_in(api, page, f"/projects/{create_project(api, made_up(), budget_seconds=36_000)['id']}")
+    page.locator("#forecast").get_by_role("button").first.click()
+    expect(page.locator("#quote")).to_contain_text("This cuts the budget, which is now 10\u00a0h", timeout=20_000)

@@ -12,6 +12,8 @@ from tests.servers import SHARED_DATA
 FILE = SHARED_DATA.with_name("reference") / "prolific-openapi.yml"
 UNLISTED_STATUSES = 401, 404
 """Seen from the live service by others. Injected faults are not checked."""
+PAGED_BY_OFFSET = "get-workspaces", "get-projects"
+"""The file gives these no parameters, but Prolific's own command line client sends `limit` and `offset`."""
 
 
 @cache
@@ -31,6 +33,8 @@ def route_of(method, path):
 
 
 def check_request(operation, query, body):
+    if operation["operationId"] in PAGED_BY_OFFSET:
+        query = {name: value for name, value in query.items() if name not in ("limit", "offset")}
     declared = {one["name"]: one for one in operation.get("parameters", []) if one["in"] == "query"}
     assert {name for name, one in declared.items() if one["required"]} <= query.keys() <= declared.keys(), query
     for name, value in query.items():

@@ -7,6 +7,7 @@ BONUS_DELAY_SECONDS = 240
 STARTED = "2027-01-01T00:00:00Z"
 TRANSITIONS = {
     ("UNPUBLISHED", "PUBLISH"): "ACTIVE",
+    ("SCHEDULED", "CANCEL_PUBLISH"): "UNPUBLISHED",
     ("ACTIVE", "PAUSE"): "PAUSED",
     ("PAUSED", "START"): "ACTIVE",
     ("ACTIVE", "STOP"): "COMPLETED",
@@ -19,18 +20,24 @@ class Refusal(Exception):
     """Its arguments are the status and the detail."""
 
 
+def _study_of(submission):
+    return submission.get("parent_study_id") or submission["study_id"]
+
+
 class Model:
     def __init__(self, clock):
         self.clock = clock
         self.currency, self.funds, self.fee_share, self.vat_share = "USD", 10**7, 0.428, 0.2
         self.studies, self.submissions, self.bulks = {}, {}, {}
+        self.workspaces = {"w1": ["f1"]}
+        """Each with the ids of its projects."""
         self.bonuses = []
         """(submission, cents, when it shows)"""
         self.charged = 0
         self.longest_page, self.with_links, self.overlap, self.unlisted = 100, True, 0, set()
         self.routes = {
             "GET users/me/": lambda: (200, {"id": "u1", "email": "researcher@example.org"}),
-            "GET workspaces/": lambda: (200, {"results": [{"id": "w1", "title": "Lab"}]}),
+            "GET workspaces/": self._workspaces,
             "GET workspaces/{workspace_id}/projects/": self._folders,
             "GET workspaces/{workspace_id}/balance/": self._balance,
             "POST study-cost-calculator/": self._calculate,
@@ -51,21 +58,23 @@ class Model:
         return list(self.studies.values())[-1]
 
     def has_room(self):
-        taken = [one for one in self.submissions.values() if one["study_id"] == self.study["id"]]
+        taken = [one for one in self.submissions.values() if _study_of(one) == self.study["id"]]
         taken = sum(one["status"] not in GIVEN_UP for one in taken)
         return self.study["status"] == "ACTIVE" and taken < self.study["total_available_places"]
 
-    def accept(self):
-        """A participant takes a place."""
+    def accept(self, quota=None):
+        """A participant takes a place, in a quota sample that of a child study."""
         assert self.has_room()
         ids = {"id": secrets.token_hex(12), "participant": secrets.token_hex(12), "study_id": self.study["id"]}
+        if quota:
+            ids |= {"study_id": quota, "parent_study_id": self.study["id"]}
         self.submissions[ids["id"]] = ids | {"status": "ACTIVE", "started_at": STARTED}
         return self.submissions[ids["id"]]
 
     def approve(self, submission):
         if submission["status"] != "APPROVED":
             submission["status"] = "APPROVED"
-            self.charged += self._costs(self.studies[submission["study_id"]]["reward"])["total_amount"]
+            self.charged += self._costs(self.studies[_study_of(submission)]["reward"])["total_amount"]
 
     def give_bonus(self, submission_id, cents, delay=BONUS_DELAY_SECONDS):
         self.bonuses.append((submission_id, cents, self.clock() + delay))
@@ -75,7 +84,7 @@ class Model:
         return [cents for whose, cents, _ in self.bonuses if whose == submission["id"]]
 
     def received(self, submission):
-        reward = self.studies[submission["study_id"]]["reward"] * (submission["status"] == "APPROVED")
+        reward = self.studies[_study_of(submission)]["reward"] * (submission["status"] == "APPROVED")
         return Decimal(reward + sum(self.bonuses_of(submission))) / 100
 
     def _costs(self, cents):
@@ -87,8 +96,15 @@ class Model:
             raise Refusal(404, "Not found.")
         return rows[id]
 
-    def _folders(self, _):
-        return 200, {"results": [{"id": "f1", "title": "Transcripts", "type": "PRIVATE"}]}
+    def _workspaces(self, **paging):
+        return self._from_offset([{"id": id, "title": "Lab"} for id in self.workspaces], **paging)
+
+    def _folders(self, workspace_id, **paging):
+        rows = [{"id": id, "title": "Transcripts", "type": "PRIVATE"} for id in self.workspaces[workspace_id]]
+        return self._from_offset(rows, **paging)
+
+    def _from_offset(self, rows, limit=20, offset=0):
+        return self._slice(rows, int(offset), min(int(limit), self.longest_page))
 
     def _balance(self, _):
         return 200, {"currency_code": self.currency, "available_balance": self.funds - self.charged}
@@ -126,7 +142,7 @@ class Model:
             {key: one[key] for key in ("id", "status", "started_at")}
             | {"participant_id": one["participant"], "has_siblings": False}
             for one in self.submissions.values()
-            if one["study_id"] == study and one["id"] not in self.unlisted
+            if _study_of(one) == study and one["id"] not in self.unlisted
         ]
         return self._page(rows, page, page_size)
 
@@ -135,6 +151,9 @@ class Model:
         first = (int(page) - 1) * size
         if first and first >= len(rows):
             raise Refusal(404, "Invalid page.")
+        return self._slice(rows, first, size)
+
+    def _slice(self, rows, first, size):
         # A link that leads nowhere, as it must not be followed.
         links = {"_links": {"next": {"href": "next" if first + size < len(rows) else None}}}
         return 200, {"results": rows[max(0, first - self.overlap) : first + size]} | (links if self.with_links else {})

@@ -113,7 +113,6 @@ def test_a_lost_answer_makes_neither_a_second_draft_nor_a_second_publication(sce
 
 def test_publishing_is_refused_if_the_terms_or_the_funds_have_changed(scene, fake, owner):
     cost = scene.project().draft()["most_cost"]
-    owner("PATCH", scene.path, 409, json={"fee_percent": "0"})
     fake.study["total_available_places"] += 1
     assert "changed on Prolific" in scene.do("publish", 409, most_cost=cost)["message"]
     fake.study["total_available_places"] -= 1

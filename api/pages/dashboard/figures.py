@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
+from datetime import UTC, datetime
 from decimal import Decimal
 
 from api import current
@@ -66,6 +67,10 @@ def ago(when: float) -> str:
     return "just now"
 
 
+def date(when: float) -> str:
+    return f"{datetime.fromtimestamp(when, UTC):%Y-%m-%d %H:%M} UTC"
+
+
 def direction(text: str) -> str:
     """By most letters, where `dir="auto"` would go by the first, which may belong to a foreign name."""
     kinds = [unicodedata.bidirectional(character) for character in text]
@@ -85,6 +90,7 @@ FILTERS: dict[str, Callable[..., object]] = {
         chance,
         counted,
         ago,
+        date,
         direction,
         totals.phase,
     )

@@ -7,7 +7,7 @@ from api.pages.dashboard import charts, query
 from api.rest.projects import join_url
 from dispatcher.quality import evidence
 from dispatcher.services import access, payments, problems, records
-from dispatcher.services.overview import listings
+from dispatcher.services.overview import accounts, listings
 
 NEWEST_PROBLEMS = 10
 
@@ -36,6 +36,7 @@ def show(worker_id: str) -> str:
         project=project,
         row=row,
         balance=payments.of_worker(current.context(), worker),
+        paid_out=accounts.paid_out(current.context(), project.id, worker.id, query.page()),
         problems=problems.listing(current.context(), project.id, worker.id),
         evidence=evidence.summary(records.tally_of(worker)),
         timings=charts.of_worker(worker),

@@ -72,7 +72,7 @@ def _status(
         except (Outage, Conflict):
             pass
         else:
-            if (found.study_id, found.participant) != (study.prolific_id, participant_id):
+            if (found.parent_study_id or found.study_id, found.participant) != (study.prolific_id, participant_id):
                 raise Invalid(NOT_THEIRS, "submission_id")
             return found.status
         finally:

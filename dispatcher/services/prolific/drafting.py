@@ -12,11 +12,12 @@ from dispatcher.platforms import link_and_code
 from dispatcher.platforms.presets import PRESETS
 from dispatcher.platforms.prolific import Prolific
 from dispatcher.platforms.prolific_calls import BadToken, Outage, Refused
+from dispatcher.platforms.prolific_replies import StudyStatus
 from dispatcher.receivers import addresses
-from dispatcher.services import jobs, payments, recruiting, terms
+from dispatcher.services import jobs, payments, recruiting
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
-from dispatcher.services.prolific import accounts, sizing, ties
+from dispatcher.services.prolific import accounts, settling, sizing, ties
 from dispatcher.store.columns import new_id
 from dispatcher.store.tables import Connector, JobKind, Project, Study, StudyState
 
@@ -58,8 +59,7 @@ def draft(
         if project.currency != seen.currency:
             raise Conflict("the currency has just been changed; try again", "currency")
         connector = recruiting.new_connector(project, "prolific", stint_seconds, base_reward, code=code, verified=True)
-        study.former_fee_percent, study.base_reward = project.fee_percent, connector.base_reward
-        terms.change(session, project, fee_percent=fee_percent)
+        study.base_reward, project.study_fee_percent = connector.base_reward, fee_percent
         session.add(connector)
         study.places = sizing.places_for(session, project, connector, places)
         study.entry_link = recruiting.entry_link(connector, join_url + study.join_code)
@@ -74,12 +74,12 @@ def draft(
 
 
 def create(context: Context, api: Prolific, seen: Study, look_first: bool = True) -> None:
-    base_cost, internal_name = api.cost(seen.base_reward, seen.places), f"Earmark {seen.id}"
+    base_cost = api.cost(seen.base_reward, seen.places)
     with context.read() as session:
         code = existing(session, Connector, seen.project_id).code or ""
-    prolific_id = (look_first and api.find_study(seen.folder_id, internal_name)) or api.create_study(
+    prolific_id = (look_first and api.find_study(seen.folder_id, seen.internal_name)) or api.create_study(
         name=seen.name,
-        internal_name=internal_name,
+        internal_name=seen.internal_name,
         description="".join(f"<p>{html.escape(line)}</p>" for line in seen.description.splitlines() if line.strip()),
         external_study_url=seen.entry_link,
         project=seen.folder_id,
@@ -92,7 +92,11 @@ def create(context: Context, api: Prolific, seen: Study, look_first: bool = True
     with context.locked(seen.project_id) as (session, project):
         study = existing(session, Study, seen.id)
         if study.state == StudyState.CREATING:
-            study.state, study.prolific_id, study.prolific_status = StudyState.DRAFT, prolific_id, "UNPUBLISHED"
+            study.state, study.prolific_id, study.prolific_status = (
+                StudyState.DRAFT,
+                prolific_id,
+                StudyStatus.UNPUBLISHED,
+            )
             sizing.quote(project, session.get_one(Connector, project.id), study, base_cost)
 
 
@@ -102,26 +106,29 @@ def discard(context: Context, project: Project) -> None:
     if study is None:
         raise NotFound("the project has no study under way")
     _check_unpublished(study)
-    if study.prolific_id:
-        with accounts.calling(context, project.requester_id) as api:
-            try:
-                api.delete_draft(study.prolific_id)
-            except Refused as error:
-                if error.status != httpx.codes.NOT_FOUND:
-                    raise
+    with accounts.calling(context, project.requester_id) as api:
+        try:
+            _delete_from_prolific(api, study)
+        except Refused as error:
+            if error.status != httpx.codes.NOT_FOUND:
+                raise
     _remove(context, study)
+
+
+def _delete_from_prolific(api: Prolific, study: Study) -> None:
+    # The draft may exist although the answer with its id was lost.
+    if prolific_id := study.prolific_id or api.find_study(study.folder_id, study.internal_name):
+        if api.study(prolific_id).status == StudyStatus.SCHEDULED:
+            api.transition(prolific_id, "CANCEL_PUBLISH")
+        api.delete_draft(prolific_id)
 
 
 def _remove(context: Context, seen: Study) -> None:
     with context.locked(seen.project_id) as (session, project):
         study = existing(session, Study, seen.id)
         _check_unpublished(study)
-        jobs.forget(session, JobKind.FOLLOW_STUDY, study.id)
         session.delete(study)
-        session.delete(session.get_one(Connector, project.id))
-        session.flush()
-        with suppress(Conflict):
-            terms.change(session, project, fee_percent=study.former_fee_percent)
+        settling.detach(session, project, study, context.clock())
 
 
 def _check_unpublished(study: Study) -> None:

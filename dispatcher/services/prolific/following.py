@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from dispatcher.errors import Conflict, NotFound
 from dispatcher.platforms.prolific import Prolific
 from dispatcher.platforms.prolific_calls import Outage, Refused
-from dispatcher.platforms.prolific_replies import SubmissionRow
+from dispatcher.platforms.prolific_replies import StudyStatus, SubmissionRow
 from dispatcher.services import events, jobs
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
@@ -56,13 +56,14 @@ def _round(context: Context, api: Prolific, seen: Study) -> float:
         drafting.create(context, api, seen)
         return DRAFT_POLL_SECONDS
     remote = api.study(seen.prolific_id)
-    rows = [] if remote.status == "UNPUBLISHED" else _listed(context, api, seen)
+    rows = [] if remote.status in steering.NOT_STARTED else _listed(context, api, seen)
     with _locked(context, seen) as (session, project, study):
         now = context.clock()
         steering.take_over_terms(session, project, study, remote)
+        was_full = steering.is_full(session, study)
         submissions.note(session, project, study, rows, now)
         approvable = submissions.review(session, project, study, now)
-        action = steering.decide(session, project, study, remote, now)
+        action = steering.decide(session, project, study, remote, was_full, now)
     refusal = None
     try:
         if action:
@@ -81,7 +82,7 @@ def _round(context: Context, api: Prolific, seen: Study) -> float:
         raise refusal
     if action or not done:
         return AFTER_STEERING_SECONDS
-    return DRAFT_POLL_SECONDS if study.state == StudyState.DRAFT else POLL_SECONDS
+    return DRAFT_POLL_SECONDS if remote.status == StudyStatus.UNPUBLISHED else POLL_SECONDS
 
 
 def _listed(context: Context, api: Prolific, study: Study) -> list[SubmissionRow]:

@@ -23,7 +23,8 @@ Doubt = tuple[Question, str]
 def advance(context: Context, api: Prolific, study: Study, seen: Bonus) -> None:
     """Look for the bonus on its submission, and send it if it is waiting to be sent."""
     try:
-        listed = api.submission(seen.submission_id).bonus_payments
+        submission = api.submission(seen.submission_id)
+        listed = submission.bonus_payments
         if bonuses.has_arrived(seen, listed):
             with _unchanged(context, study, seen) as (session, project, bonus):
                 if bonus:
@@ -31,7 +32,7 @@ def advance(context: Context, api: Prolific, study: Study, seen: Bonus) -> None:
             return
         if not _may_send(context, seen):
             return
-        bulk = api.set_up_bonus(study.prolific_id or "", seen.submission_id, seen.amount)
+        bulk = api.set_up_bonus(submission.study_id, seen.submission_id, seen.amount)
     except Refused as error:
         if seen.state == BonusState.INTENDED:
             with _unchanged(context, study, seen) as (session, project, bonus):
@@ -97,7 +98,8 @@ def _doubt(
     if (other := replies.major(sum(listed)) - sum(session.scalars(ours), Decimal(0))) > 0:
         text = f"They are owed {amount} {currency}, and have had {other} in bonuses that Earmark has no record of."
         return Question.OTHER_BONUS, text
-    if (total := replies.major(bulk.total_amount)) > amount + money.share(amount, project.fee_percent) + project.margin:
+    budgeted = amount + money.share(amount, project.study_fee_percent or money.ZERO) + project.margin
+    if (total := replies.major(bulk.total_amount)) > budgeted:
         return Question.COSTLY, f"A bonus of {amount} {currency} would cost {total}, which is more than was budgeted."
     return None
 

@@ -25,13 +25,19 @@ def close(session: Session, project: Project, study: Study, now: float) -> None:
         questions.drop(submission)
         if stint:
             stints.abandon(session, project, stint, "left", now)
+    # So that those who came by it can still open their page.
+    project.former_join_codes = [*project.former_join_codes, study.join_code]
+    study.state, study.trouble = StudyState.SETTLED, None
+    detach(session, project, study, now)
+
+
+def detach(session: Session, project: Project, study: Study, now: float) -> None:
+    """Take from the project all that a study put on it: the connector, the held places, the fee and the polling."""
     connector = session.get_one(Connector, project.id)
     places.promise(project, connector, 0)
     session.delete(connector)
     session.flush()
-    # So that those who came by it can still open their page.
-    project.former_join_codes = [*project.former_join_codes, study.join_code]
-    study.state, study.trouble = StudyState.SETTLED, None
+    project.study_fee_percent = None
     jobs.forget(session, JobKind.FOLLOW_STUDY, study.id)
     milestones.review(session, project, now)
 

@@ -44,7 +44,7 @@ def places_for(session: Session, project: Project, connector: Connector, wanted:
 
 
 def quote(project: Project, connector: Connector, study: Study, base_cost: Decimal) -> None:
-    study.fee_percent, study.base_cost = project.fee_percent, base_cost
+    study.fee_percent, study.base_cost = project.study_fee_percent or money.ZERO, base_cost
     study.most_cost = max(base_cost, _most_cost(project, connector, study.places))
 
 

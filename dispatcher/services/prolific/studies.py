@@ -8,8 +8,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, NotFound
-from dispatcher.platforms.prolific_replies import major
-from dispatcher.services import places, terms
+from dispatcher.platforms.prolific_replies import StudyStatus, major
+from dispatcher.services import places
 from dispatcher.services.context import Context
 from dispatcher.services.prolific import accounts, bonuses, settling, sizing, steering, ties
 from dispatcher.store.tables import BonusState, Connector, Project, Study, StudyState
@@ -31,13 +31,16 @@ def publish(context: Context, seen: Project, most_cost: Decimal) -> None:
     with accounts.calling(context, seen.requester_id) as api:
         remote, funds = api.study(draft.prolific_id or ""), api.funds(draft.workspace_id)
         fee_percent, base_cost = sizing.fee_percent(api), api.cost(draft.base_reward, draft.places)
+    if remote.status != StudyStatus.UNPUBLISHED:
+        check_now(context, seen.id)
+        raise Conflict(f"Prolific has this study as {remote.status.lower()}, so it cannot be published from here")
     if edited := steering.edits(draft, remote):
         raise Conflict(edited)
     with _changing(context, seen.id, StudyState.DRAFT) as (session, project, study):
         if study.id != draft.id:
             raise Conflict("the draft has just been replaced; look at the new one")
         sizing.check_there_is_work(session, project)
-        terms.change(session, project, fee_percent=fee_percent)
+        project.study_fee_percent, study.prolific_status = fee_percent, remote.status
         connector = session.get_one(Connector, project.id)
         sizing.quote(project, connector, study, base_cost)
         if study.most_cost == most_cost:

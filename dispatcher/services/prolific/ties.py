@@ -1,5 +1,7 @@
 """What the other services need to know of a project's study. The caller holds the project's lock, or only reads."""
 
+from decimal import Decimal
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -25,15 +27,15 @@ def wake(session: Session, project: Project, now: float) -> None:
 
 
 def before_deleting(session: Session, project: Project) -> None:
-    if study := unsettled(session, project.id):
-        if study.state not in UNPUBLISHED:
-            raise Conflict("its Prolific study is not settled; stop the study, and wait until everybody has been paid")
-        jobs.forget(session, JobKind.FOLLOW_STUDY, study.id)
-
-
-def before_changing_fee(session: Session, project: Project) -> None:
     if unsettled(session, project.id):
-        raise Conflict("while the project has a Prolific study, its fee is Prolific's", "fee_percent")
+        raise Conflict("its Prolific study is not settled; stop the study, and wait until everybody has been paid")
+
+
+def fee_percent(session: Session, project: Project, worker: Worker) -> Decimal:
+    """Prolific's for somebody whom the study pays, and the project's own for anybody else."""
+    if project.study_fee_percent is not None and pays(session, worker):
+        return project.study_fee_percent
+    return project.fee_percent
 
 
 def pays(session: Session, worker: Worker) -> bool:

@@ -63,6 +63,8 @@ class Connector(Base):
     submission_parameter: Mapped[str | None]
     stint_ms: Mapped[int]
     base_reward: Mapped[Money]
+    reward_given: Mapped[Flag]
+    """The requester chose the base reward. Otherwise it is the stint's length at the hourly rate."""
     code: Mapped[str | None]
     """Without one, each stint gets its own."""
     redirect_url: Mapped[str | None]
@@ -106,7 +108,7 @@ class Stint(Base):
     earned: Mapped[Money]
     code: Mapped[str | None]
     redirect_url: Mapped[str | None]
-    """Like the code, not set until it is finished."""
+    """Like the code, not set until it is finished. A voided stint keeps its code, so that it can be looked up."""
     created_at: Mapped[float]
     expires_at: Mapped[float | None]
     ended_at: Mapped[float | None]

@@ -57,9 +57,13 @@ class Project(Base):
     hourly_rate: Mapped[str] = mapped_column(default="12.00")
     currency: Mapped[str] = mapped_column(default="USD")
     fee_percent: Mapped[Money]
+    study_fee_percent: Mapped[Decimal | None] = mapped_column(DecimalText)
+    """While there is a Prolific study, the fee on its participants' pay. Other workers keep `fee_percent`."""
     earned: Mapped[Money]
     fees: Mapped[Money]
-    """On what has been earned, whether or not it has been paid."""
+    """On what has been earned, whether or not it has been paid. Like `earned`, it is exact, and is never shown."""
+    spent: Mapped[Money]
+    """Earnings and fees as they are paid, which is rounded for each worker. This is the total that is shown."""
     margins: Mapped[Count]
     """One for each worker who may be paid and one for each stint, to cover the rounding of their payments."""
 
@@ -103,8 +107,13 @@ class Project(Base):
         return Decimal(self.hourly_rate)
 
     @property
+    def highest_fee_percent(self) -> Decimal:
+        return max(self.fee_percent, self.study_fee_percent or money.ZERO)
+
+    @property
     def rate_with_fee(self) -> Decimal:
-        return self.rate * (1 + self.fee_percent / 100)
+        """Unspent time is priced at the highest fee, since anybody may come to work it."""
+        return self.rate * (1 + self.highest_fee_percent / 100)
 
     @property
     def margin(self) -> Decimal:
@@ -112,7 +121,7 @@ class Project(Base):
 
     @property
     def spent_amount(self) -> Decimal:
-        return money.rounded(self.earned + self.fees, self.currency)
+        return money.rounded(self.spent, self.currency)
 
     @property
     def reserved_amount(self) -> Decimal:
@@ -120,7 +129,7 @@ class Project(Base):
 
     def cost_of(self, total_ms: int) -> Decimal:
         """Of this much time, of which the spent part keeps its price."""
-        return self.earned + self.fees + money.price(self.rate_with_fee, total_ms - self.spent_ms)
+        return self.spent + money.price(self.rate_with_fee, total_ms - self.spent_ms)
 
     @property
     def most_cost(self) -> Decimal:

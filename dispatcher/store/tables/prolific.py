@@ -52,11 +52,10 @@ class Study(Base):
     minutes: Mapped[int]
     base_reward: Mapped[Money]
     fee_percent: Mapped[Money]
-    former_fee_percent: Mapped[Money]
     base_cost: Mapped[Money]
     most_cost: Mapped[Money]
     may_start: Mapped[Flag]
-    """Earmark paused it, or was told to resume it. A pause that was made on Prolific is left alone."""
+    """Earmark may end its pause: any but one that the requester made on Prolific and has not resumed here."""
     notice: Mapped[str | None]
     """Why it is not recruiting."""
     trouble: Mapped[str | None]
@@ -69,6 +68,11 @@ class Study(Base):
     @property
     def stint_seconds(self) -> int:
         return 60 * self.minutes
+
+    @property
+    def internal_name(self) -> str:
+        """What finds it on Prolific before its id there is known."""
+        return f"Earmark {self.id}"
 
 
 class Submission(Base):

@@ -141,7 +141,7 @@ def test_everything_that_is_paid_out_stays_within_the_amount(context, seed):
     with context.read() as session:
         entries, finished = session.scalars(select(LedgerEntry)).all(), session.scalars(select(Stint)).all()
     out = [entry.amount for entry in entries if entry.kind in PAID_OUT]
-    assert 0 < sum(out) <= market.budget
+    assert 0 < sum(out) == fresh(context, market.project).spent_amount <= market.budget
     assert all(amount % market.unit == 0 for amount in out)
     assert all(stint.earned >= stint.base_reward for stint in finished if stint.state == "finished")
     earned, project = Counter(), fresh(context, market.project)
