@@ -4,11 +4,11 @@ from flask import current_app, g, request, session
 from flask_wtf import CSRFProtect
 
 from dispatcher.errors import Unauthorized
-from dispatcher.services import access
+from dispatcher.services import access, sign_ins
 from dispatcher.services.context import Context
 from dispatcher.store.tables import Project, Recording, Requester, Worker
 
-SIGNED_IN = "token_hash"
+SIGNED_IN = "sign_in"
 
 csrf = CSRFProtect()
 
@@ -33,7 +33,7 @@ def requester() -> Requester:
 def named_requester() -> Requester:
     """Whose token or cookie came with the request. It reads no body, and is no proof that they meant to send it."""
     if _uses_cookie():
-        return access.requester_for_hash(context(), session[SIGNED_IN])
+        return sign_ins.requester_for(context(), session[SIGNED_IN])
     return access.requester_for(context(), _bearer())
 
 

@@ -61,12 +61,23 @@ def backup(folder: Path, no_audio: bool) -> None:
 
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def restore(folder: Path) -> None:
-    """Fill an empty store from a backup. Start Earmark only afterwards."""
-    from dispatcher.services import backups
+@click.option(
+    "--keep-tokens",
+    is_flag=True,
+    help="Tokens and personal links work again, even any that were rotated or revoked since. For moving a store.",
+)
+def restore(folder: Path, keep_tokens: bool) -> None:
+    """Fill an empty store from a backup, and print the requesters' new tokens. Start Earmark only afterwards."""
+    from dispatcher.services import access, backups
 
-    copied = backups.restore(_store(), folder)
+    context = _store()
+    copied = backups.restore(context, folder, keep_tokens)
     click.echo(f"Restored from {folder}. Projects: {copied.projects}. Files: {copied.files}.")
+    if not keep_tokens:
+        click.echo("Earlier tokens and personal links have ended. Give invited workers a new link on their page.")
+    for name in access.without_token(context):
+        if not (name == access.ADMIN and Settings.from_environment().admin_token):
+            click.echo(f"The new token of {name}, shown only this once: {access.rotate_token(context, name)}")
     if copied.missing:
         click.echo(f"Audio files that are in neither the backup nor the store: {copied.missing}.", err=True)
 

@@ -5,7 +5,7 @@ import secrets
 from contextlib import suppress
 from typing import TypeVar
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -19,6 +19,7 @@ from dispatcher.store.tables import (
     Recording,
     Requester,
     Secret,
+    SignIn,
     Worker,
     WorkerToken,
 )
@@ -51,7 +52,7 @@ def set_up_admin(context: Context, token: str | None) -> str | None:
         requester = session.get_one(Requester, ADMIN, with_for_update=True)
         made = None if token or requester.token_hash else new_token()
         if chosen := token or made:
-            requester.token_hash = hashed(chosen)
+            _set_token(session, requester, chosen)
     return made
 
 
@@ -78,15 +79,21 @@ def requesters(context: Context) -> list[tuple[str, int]]:
 
 
 def rotate_token(context: Context, name: str) -> str:
-    """Returns the new token. Cookies hold the old one's hash, so they end with it."""
+    """Returns the new token. The old one ends, and so do the requester's sign-ins."""
     admin(context)
     token = new_token()
     with context.write() as session:
-        requester = session.scalar(select(Requester).where(Requester.name == name))
+        requester = session.scalar(select(Requester).where(Requester.name == name).with_for_update())
         if requester is None:
             raise NotFound(f"there is no requester called {name!r}", "name")
-        requester.token_hash = hashed(token)
+        _set_token(session, requester, token)
     return token
+
+
+def without_token(context: Context) -> list[str]:
+    """The names of the requesters who have no token, as after a restore."""
+    with context.read() as session:
+        return list(session.scalars(select(Requester.name).filter_by(token_hash=None).order_by(Requester.name)))
 
 
 def shared_secret(context: Context, name: str) -> str:
@@ -94,12 +101,8 @@ def shared_secret(context: Context, name: str) -> str:
 
 
 def requester_for(context: Context, token: str) -> Requester:
-    return requester_for_hash(context, hashed(token))
-
-
-def requester_for_hash(context: Context, token_hash: str) -> Requester:
     with context.read() as session:
-        requester = session.scalar(select(Requester).where(Requester.token_hash == token_hash))
+        requester = session.scalar(select(Requester).where(Requester.token_hash == hashed(token)))
     if requester is None:
         raise Unauthorized("this needs a requester's token")
     return requester
@@ -144,6 +147,12 @@ def existing(session: Session, table: type[Row], row_id: str) -> Row:
 def refuse_if_closed(project: Project) -> None:
     if project.state == ProjectState.CLOSED:
         raise Conflict("the project is closed")
+
+
+def _set_token(session: Session, requester: Requester, token: str) -> None:
+    if requester.token_hash != hashed(token):
+        requester.token_hash = hashed(token)
+        session.execute(delete(SignIn).where(SignIn.requester_id == requester.id))
 
 
 def _own(context: Context, requester: Requester, table: type[Owned], row_id: str) -> Owned:

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select, text, update
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
@@ -17,7 +17,7 @@ from dispatcher.services.context import DATABASE_FILE, MEDIA_FOLDER, Context
 from dispatcher.store.copying import replace_rows, snapshot
 from dispatcher.store.database import Database, sqlite_url
 from dispatcher.store.files import Files
-from dispatcher.store.tables import BackupHold, Project, Requester
+from dispatcher.store.tables import BackupHold, Project, Requester, Secret, SignIn, Worker, WorkerToken
 
 HOLD_SECONDS = 3600
 
@@ -40,8 +40,11 @@ def back_up(context: Context, folder: Path, audio: bool = True) -> Copied:
         with closing(Database(sqlite_url(unfinished))) as copy:
             copy.migrate()
             with snapshot(context.database) as source, copy.write() as target:
+                # Otherwise what is taken out below would stay readable in the file's free space.
+                target.execute(text("PRAGMA secure_delete=ON"))
                 replace_rows(source, target)
                 target.execute(delete(BackupHold))
+                _drop_secrets(target)
                 projects, needed = list(target.scalars(select(Project.id))), media.named_by_rows(target)
         files = _copy_files(context.media, _files_of(folder), projects, renew) if audio else 0
     # Last, so that a backup that broke off cannot be taken for a whole one.
@@ -49,8 +52,11 @@ def back_up(context: Context, folder: Path, audio: bool = True) -> Copied:
     return Copied(len(projects), files, _count_missing(needed, _files_of(folder), projects) if audio else 0)
 
 
-def restore(context: Context, folder: Path) -> Copied:
-    """Fill an empty store, from a backup of this version or an older one. The rows arrive all together, and last."""
+def restore(context: Context, folder: Path, keep_tokens: bool = False) -> Copied:
+    """Fill an empty store, from a backup of this version or an older one. The rows arrive all together, and last.
+
+    A backup cannot know which tokens were rotated or revoked after it, so all end unless the caller vouches for them.
+    """
     if not (folder / DATABASE_FILE).is_file():
         raise Invalid(f"{folder} is not a finished backup: it has no {DATABASE_FILE}")
     with context.read() as session:
@@ -71,7 +77,24 @@ def restore(context: Context, folder: Path) -> Copied:
                 with context.write() as target:
                     _refuse_if_in_use(target)
                     replace_rows(source, target)
+                    # Older backups and copies of a data folder still have them.
+                    _drop_secrets(target)
+                    if not keep_tokens:
+                        _end_tokens(target)
     return Copied(len(projects), files, missing)
+
+
+def _drop_secrets(session: Session) -> None:
+    """Whatever could help a reader to sign in. A person may have chosen the admin's token, so its hash goes too."""
+    session.execute(delete(Secret))
+    session.execute(delete(SignIn))
+    session.execute(update(Requester).where(Requester.id == ADMIN).values(token_hash=None))
+
+
+def _end_tokens(session: Session) -> None:
+    session.execute(update(Requester).values(token_hash=None))
+    session.execute(delete(WorkerToken))
+    session.execute(update(Worker).values(link_hash=None))
 
 
 def _refuse_if_in_use(session: Session) -> None:

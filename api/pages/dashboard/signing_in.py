@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from api import current
 from dispatcher.errors import Unauthorized
-from dispatcher.services import access
+from dispatcher.services import sign_ins
 
 LOCAL_ADDRESS = re.compile(r"/(?!/)[\w/-]*(\?[\w=&%+.*~-]*)?", re.ASCII)
 
@@ -24,11 +24,11 @@ def sign_in() -> ResponseReturnValue:
     current.csrf.protect()
     token = request.form.get("token", "").strip()
     try:
-        access.requester_for(current.context(), token)
+        key = sign_ins.start(current.context(), token)
     except Unauthorized:
         return render_template("dashboard/sign_in.html", refused=True), 422
-    session.clear()
-    session[current.SIGNED_IN] = access.hashed(token)
+    _end_sign_in()
+    session[current.SIGNED_IN] = key
     wanted = request.args.get("next", "")
     return redirect(wanted if LOCAL_ADDRESS.fullmatch(wanted) else url_for("dashboard.projects.listing"), 303)
 
@@ -36,5 +36,11 @@ def sign_in() -> ResponseReturnValue:
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
     current.csrf.protect()
-    session.clear()
+    _end_sign_in()
     return redirect(url_for(".form"), 303)
+
+
+def _end_sign_in() -> None:
+    if key := session.get(current.SIGNED_IN):
+        sign_ins.end(current.context(), key)
+    session.clear()

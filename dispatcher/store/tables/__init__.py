@@ -11,7 +11,7 @@ from dispatcher.store.tables.names import Name
 from dispatcher.store.tables.projects import Outcome, Project, ProjectState
 from dispatcher.store.tables.prolific import Bonus, BonusState, ProlificAccount, Study, StudyState, Submission
 from dispatcher.store.tables.recordings import Draft, Listening, ListeningSteps, Recording, RecordingState
-from dispatcher.store.tables.requesters import Requester, Secret
+from dispatcher.store.tables.requesters import Requester, Secret, SignIn
 from dispatcher.store.tables.upkeep import BackupHold, Erasure
 from dispatcher.store.tables.webhooks import Delivery, DeliveryState, Webhook
 from dispatcher.store.tables.work import Answer, Batch, BatchState, Claim, Plan, Segment

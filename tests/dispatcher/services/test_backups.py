@@ -28,7 +28,7 @@ def add_with_audio(context, project, name="heard"):
 
 def contents(context):
     with context.read() as session:
-        tables = Base.metadata.sorted_tables
+        tables = [table for table in Base.metadata.sorted_tables if table.name != "requesters"]
         return {t.name: repr(session.execute(select(t).order_by(*t.primary_key)).all()) for t in tables}
 
 
@@ -46,7 +46,7 @@ def test_a_store_moves_through_backups_to_any_database_and_audio_store_and_back(
         env |= {"EARMARK_MEDIA_URL": media_url}
         return CliRunner().invoke(main, [str(a) for a in arguments], env=env, catch_exceptions=False).output
 
-    assert "Projects: 1. Files: 1." in earmark("restore", tmp_path / "first")
+    assert "Projects: 1. Files: 1." in earmark("restore", "--keep-tokens", tmp_path / "first")
     assert contents(context) == contents(elsewhere)
     assert "in use" in earmark("restore", tmp_path / "first")
     # New rows take numbers after the restored ones.

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dispatcher.adaptation import annotations
+from dispatcher.adaptation import annotations, caution, matching, proposing
 from dispatcher.services import corrections, recordings
 from dispatcher.services.names import answering
 from tests.cast import fresh
+from tests.dispatcher.adaptation.test_guessing import scene_of
 from tests.dispatcher.services.test_adapting import MISHEARD, NAME, Talk
 from tests.spoken import spoken
 
@@ -18,17 +19,17 @@ wie man denkt. Ich habe das mit den anderen in der Stadt besprochen, und sie sin
 SENTENCES = {
     "German": (GERMAN.format("seit~", "Geld"), "Zeidt"),
     "a German noun": (GERMAN.format("schon", "Zeit~"), "Zeidt"),
-    "English": ("We know that it was late in the night~ when they came back to the house with all of it", "Knyght"),
+    "English": ("We know that it was late in the morning~ when they came back to the house with all of it", "Mornyng"),
     "French": ("Il y a un peu de temps que nous sommes dans la maison~ et je ne sais pas ce que tu en dis", "Maizon"),
     "Spanish": ("No es que yo no lo sepa pero en la ciudad~ de mi padre hay una casa con un patio", "Siudad"),
-    "Russian": ("Я не знаю что он был в это время~ на работе и как мы с ним все это уже сделали", "Времья"),
-    "Greek": ("Δεν είναι αυτό που θα ήθελα να πω για την πόλη~ και για το σπίτι με τα παιδιά", "Πόλλη"),
-    "Arabic": ("لا أعرف ما كان في هذه المدينة~ من قبل أن يكون كل هذا على ما هو", "المدينا"),
-    "Hindi": ("यह बात है कि हम ने इस सरकार~ के लिए एक काम किया और वह भी नहीं हो रहा था", "सरकारा"),
-    "Korean": ("오늘은 우리가 학교에서~ 배운 것을 다시 한번 이야기해 보겠습니다", "학교에써"),
-    "Swahili, with no word list": (
-        "Tunajua kwamba~ watoto wanapenda kusoma vitabu vizuri shuleni kila siku",
-        "Kwambah",
+    "Russian": ("Я не знаю что он был в это время~ на работе и как мы с ним все это уже сделали", "Вреемя"),
+    "Greek": ("Δεν είναι αυτό που θα ήθελα να πω για την κυβέρνηση~ και για το σπίτι με τα παιδιά", "Κιβέρνηση"),
+    "Arabic": ("لا أعرف ما كان في هذه الحكومة~ من قبل أن يكون كل هذا على ما هو", "الهكومة"),
+    "Hindi": ("यह बात है कि हम ने इस विश्वविद्यालय~ के लिए एक काम किया और वह भी नहीं हो रहा था", "बिश्वविद्यालय"),
+    "Korean": ("오늘은 우리가 학교에서~ 배운 것을 다시 한번 이야기해 보겠습니다", "핵교에서"),
+    "Swahili": (
+        "Tunajua kwamba watoto wanapenda~ kusoma vitabu vizuri shuleni kila siku",
+        "Wannapenda",
     ),
 }
 REDACTIONS = ["[name removed]", "(name removed)", "<Participant Seven>", "【氏名削除】", "XXXX", "***", "REDACTED"]
@@ -48,6 +49,14 @@ def test_a_term_does_not_replace_a_common_word(context, text, term):
     recording, draft = doubted(talk, text)
     talk.material(term)
     assert talk.text(recording) == draft.text()
+
+
+@pytest.mark.parametrize("word", ["seit", "Zeit"])
+def test_nor_does_it_where_the_recogniser_was_told_of_it_and_then_heard_it(word):
+    scene = scene_of(GERMAN.format(word, "Geld"), ["Zeidt"], tongue="de")
+    at = scene.draft.words.index(word)
+    judged = proposing.propose(scene, matching.of_heard(scene, [(at, at + 1, "Zeidt")]))
+    assert {item.guess: item.right for item in judged}[at, at + 1, "Zeidt"] == caution.SUGGESTED_RIGHT
 
 
 def test_the_term_is_still_suggested_and_goes_in_when_it_is_accepted(context):
