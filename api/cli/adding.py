@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from api.cli import files, terminal
-from dispatcher.errors import EarmarkError
-from dispatcher.services import awaiting, further_drafts, materials, recordings
+from dispatcher import pairing
+from dispatcher.errors import EarmarkError, Invalid
+from dispatcher.pairing import File
+from dispatcher.services import awaiting, further_drafts, materials, placing, recordings
 from dispatcher.services.context import Context
 from dispatcher.store.tables import FurtherDraft, Material, MaterialState, Recording
 
@@ -20,27 +22,24 @@ class Added(NamedTuple):
 
 
 def add(
-    context: Context,
-    project_id: str,
-    drafts: Sequence[Path],
-    audio: Sequence[Path],
-    slides: Sequence[Path],
-    others: Sequence[Path],
+    context: Context, project_id: str, upload: pairing.Sorted, slides: Sequence[Path], others: Sequence[File]
 ) -> Added:
     """Slides that are named like a recording serve it alone, and others the whole project."""
     problems: list[str] = []
-    ids, is_audio = set(), set(audio)
-    for path in terminal.progress([*drafts, *audio], "Adding"):
-        with _noting(problems, path), path.open("rb") as stream:
-            upload = recordings.Upload(path.name, stream)
-            if path in is_audio:
-                ids.add(recordings.pair_audio(context, project_id, upload).id)
-            else:
-                ids.update(row.id for row in recordings.add(context, project_id, upload))
-    named = {row.name.casefold(): row.id for row in recordings.every(context, project_id)}
+    ids: set[str] = set()
+    for file, place in terminal.progress(list(placing.of_drafts(context, project_id, upload).items()), "Adding drafts"):
+        with _noting(problems, file), _opened(file) as draft:
+            ids.update(row.id for row in recordings.add(context, project_id, draft, place=place))
+    for file, to in terminal.progress(list(placing.of_audio(context, project_id, upload).items()), "Adding audio"):
+        with _noting(problems, file), _opened(file) as audio:
+            if to.refusal:
+                raise Invalid(to.refusal)
+            ids.add(recordings.pair_audio(context, project_id, audio, to.name).id)
+    held = list(recordings.every(context, project_id))
     for path in terminal.progress(slides, "Reading"):
-        with _noting(problems, path):
-            ids.add(materials.add_file(context, project_id, path, named.get(path.stem.casefold())).id)
+        with _noting(problems, file := files.file_at(path)):
+            owner = placing.named_like(held, file, pairing.EXACT)
+            ids.add(materials.add_file(context, project_id, path, owner.id if owner else None).id)
     if ids:
         with terminal.reporting() as report:
             awaiting.run_slow_jobs(context, project_id, report)
@@ -52,21 +51,17 @@ def add(
     return Added(rows, [row for row in read if row.state != MaterialState.FAILED], further, problems)
 
 
-def _add_further(context: Context, project_id: str, paths: Sequence[Path], problems: list[str]) -> list[FurtherDraft]:
+def _add_further(context: Context, project_id: str, others: Sequence[File], problems: list[str]) -> list[FurtherDraft]:
     """After the slow jobs, since audio that came without a draft has none until then."""
     added = []
-    for path in terminal.progress(paths, "Aligning"):
-        with _noting(problems, path):
-            held = files.read_drafts(path)
+    for file in terminal.progress(others, "Aligning"):
+        with _noting(problems, file):
+            held = files.read_drafts(path := Path(file.path))
             for other in held:
-                with _noting(problems, path):
-                    recording = further_drafts.owner(
-                        context, project_id, other.name, path.name if len(held) == 1 else None
-                    )
+                with _noting(problems, file):
+                    owner = further_drafts.owner(context, project_id, other.name, file if len(held) == 1 else None)
                     added.append(
-                        further_drafts.add_transcript(
-                            context, recording, other, f"{path.absolute().parent.name}/{path.name}"
-                        )
+                        further_drafts.add_transcript(context, owner, other, f"{path.parent.name}/{path.name}")
                     )
     if added:
         with terminal.reporting() as report:
@@ -75,8 +70,14 @@ def _add_further(context: Context, project_id: str, paths: Sequence[Path], probl
 
 
 @contextmanager
-def _noting(problems: list[str], path: Path) -> Iterator[None]:
+def _opened(file: File) -> Iterator[recordings.Upload]:
+    with Path(file.path).open("rb") as stream:
+        yield recordings.Upload(file.name, stream, file.folder)
+
+
+@contextmanager
+def _noting(problems: list[str], file: File) -> Iterator[None]:
     try:
         yield
     except (EarmarkError, OSError) as error:
-        problems.append(str(error) if path.name in str(error) else f"{path.name}: {error}")
+        problems.append(f"{files.shown(file)}: {str(error).removeprefix(f'{file.name}: ')}")

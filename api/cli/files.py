@@ -1,6 +1,7 @@
 """Commands that work on files alone, with no server and no store."""
 
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,15 +9,14 @@ from typing import TYPE_CHECKING
 import click
 
 from api.cli import terminal
+from dispatcher import pairing
 from dispatcher.adaptation.materials import MATERIAL_SUFFIXES
-from dispatcher.audio import AUDIO_SUFFIXES
 from dispatcher.clock import clock
+from dispatcher.pairing import DRAFT_SUFFIXES, File
 
 if TYPE_CHECKING:
     from dispatcher.transcripts.transcript import Transcript
 
-# Best first: Whisper saves one transcript in several of these, and only its JSON has scores.
-DRAFT_SUFFIXES = (".json", ".jsonl", ".ctm", ".vtt", ".srt")
 TRANSCRIPT_FORMATS = ("json", "txt", "srt", "vtt", "ctm")
 
 reflow_option = click.option("--reflow", is_flag=True, help="Make new subtitle cues even if the draft has its own.")
@@ -35,24 +35,31 @@ def read_drafts(path: Path) -> list["Transcript"]:
         return reading.read(file.read(reading.MAX_DRAFT_BYTES + 1), path.name)
 
 
-def find_files(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
-    """Drafts and audio. A file that is named is always taken; in a folder, suffixes decide."""
-    drafts: list[Path] = []
-    audio: list[Path] = []
+def find_files(paths: Iterable[Path]) -> pairing.Sorted:
+    """The drafts and the audio among some files and folders."""
+    inside: list[Path] = []
+    picked = set()
     for path in paths:
-        if not path.is_dir():
-            (audio if path.suffix.lower() in AUDIO_SUFFIXES else drafts).append(path)
-            continue
-        inside = _visible_files(path)
-        audio += [file for file in inside if file.suffix.lower() in AUDIO_SUFFIXES]
-        best = {
-            file.with_suffix(""): file
-            for suffix in DRAFT_SUFFIXES[::-1]
-            for file in inside
-            if file.suffix.lower() == suffix
-        }
-        drafts += sorted(best.values())
-    return list(dict.fromkeys(drafts)), list(dict.fromkeys(audio))
+        if path.is_dir():
+            inside += _visible_files(path)
+        else:
+            picked.add(file_at(path))
+    return pairing.sort_out([*picked, *map(file_at, inside)], picked)
+
+
+def find_drafts(paths: Iterable[Path]) -> list[Path]:
+    """In the order in which they were given."""
+    return list(dict.fromkeys(Path(file.path) for path in paths for file in find_files([path]).drafts))
+
+
+def file_at(path: Path) -> File:
+    """With its whole folder, so that it is known again from any working directory."""
+    return File(Path(os.path.abspath(path)).parent.as_posix(), path.name)  # noqa: PTH100 - a link keeps its own name
+
+
+def shown(file: File) -> Path:
+    path = Path(file.path)
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def find_materials(paths: Iterable[Path]) -> list[Path]:
@@ -63,6 +70,12 @@ def find_materials(paths: Iterable[Path]) -> list[Path]:
             raise click.ClickException(f"found no materials in {path} ({', '.join(MATERIAL_SUFFIXES)})")
         found += inside or [path]
     return found
+
+
+def passed_over(folders: Iterable[Path]) -> list[File]:
+    """What `find_materials` leaves out."""
+    inside = (file_at(file) for folder in folders for file in _visible_files(folder))
+    return [file for file in inside if file.suffix not in MATERIAL_SUFFIXES]
 
 
 def _visible_files(folder: Path) -> list[Path]:
@@ -95,7 +108,7 @@ def convert(file: Path, format: str, recording: str | None, reflow: bool) -> Non
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of a table.")
 def plan(files: tuple[Path, ...], budget: float, as_json: bool) -> None:
     """Show which segments of some drafts a budget is best spent on, in reading order."""
-    drafts = [draft for path in terminal.progress(find_files(files)[0], "Reading") for draft in read_drafts(path)]
+    drafts = [draft for path in terminal.progress(find_drafts(files), "Reading") for draft in read_drafts(path)]
     if not drafts:
         raise click.ClickException(f"found no drafts ({', '.join(DRAFT_SUFFIXES)})")
     from dispatcher.services import preview

@@ -13,6 +13,7 @@ import click
 from api.cli import files, terminal
 from api.cli.serve import PORT
 from api.settings import DEFAULT_HOST, Settings
+from dispatcher import pairing
 from dispatcher.clock import clock
 from dispatcher.errors import Invalid
 
@@ -90,23 +91,15 @@ def find_draft(audio: Path) -> Path | None:
     """talk.json for talk.mp3, or else one with more suffixes, such as talk.mp3.json or talk.en.vtt."""
     from dispatcher.services.saving import CORRECTED
 
-    beside = [
-        path
-        for path in sorted(audio.parent.iterdir())
-        if path.name.startswith(f"{audio.stem}.")
-        and not path.name.startswith(f"{audio.stem}.{CORRECTED}")
-        and path.is_file()
-    ]
-    exact = [path for path in beside if path.stem in (audio.stem, audio.name)]
-    for candidates in (exact, beside):
-        for suffix in files.DRAFT_SUFFIXES:
-            found = [path for path in candidates if path.suffix.lower() == suffix]
-            if len(found) > 1:
-                names = " and ".join(path.name for path in found)
-                raise Invalid(f"{names} could each be the draft; give one as DRAFT")
-            if found:
-                return found[0]
-    return None
+    own = files.file_at(audio)
+    beside = (files.file_at(path) for path in audio.parent.iterdir() if path.is_file())
+    found = pairing.sort_out(file for file in beside if f".{CORRECTED}" not in file.name.removeprefix(own.stem))
+    # The same recording in another format is no rival.
+    rivals = [file for file in found.audio if file.key != own.key]
+    pairs = pairing.pair([own, *rivals], [pairing.Target(file, file.stem) for file in found.drafts])
+    if 0 in pairs.refusals:
+        raise Invalid(f"{pairs.refusals[0]}; give one as DRAFT")
+    return audio.with_name(found.drafts[pairs.partners[0]].name) if 0 in pairs.partners else None
 
 
 def transcript_of(audio: Path, draft: Path) -> "Transcript":

@@ -9,6 +9,7 @@ import click
 from api.cli import files, showing, terminal
 from api.settings import Settings
 from dispatcher.clock import clock
+from dispatcher.pairing import DRAFT_SUFFIXES
 
 if TYPE_CHECKING:
     from dispatcher.services.context import Context
@@ -65,21 +66,28 @@ def create(as_json: bool, **options: Any) -> None:
     help="Another recogniser's drafts, named like the recordings. Repeatable.",
 )
 def add(reference: str, paths: tuple[Path, ...], materials: tuple[Path, ...], further: tuple[Path, ...]) -> None:
-    """Add drafts and audio, from files or folders, paired by name. Audio with no draft is transcribed.
+    """Add drafts and audio, from files or folders, paired by folder and name.
 
-    Materials that are named like a recording serve it alone, and others the whole project.
+    Audio with no draft is transcribed. Materials that are named like a recording serve it alone, and others the
+    whole project.
     """
     from api.cli import adding
     from dispatcher.services import further_drafts
 
     context, found = _open(reference)
-    drafts, audio = files.find_files(paths)
-    if not drafts and not audio and (paths or not (materials or further)):
-        raise click.ClickException(f"found no audio and no drafts ({', '.join(files.DRAFT_SUFFIXES)})")
-    others = files.find_files(further)[0]
-    if further and not others:
-        raise click.ClickException(f"found no further drafts ({', '.join(files.DRAFT_SUFFIXES)})")
-    added = adding.add(context, found.id, drafts, audio, files.find_materials(materials), others)
+    upload, others = files.find_files(paths), files.find_files(further)
+    slides = files.find_materials(materials)
+    used = {*upload.drafts, *upload.audio, *others.drafts, *map(files.file_at, slides)}
+    unused = upload.skipped | others.skipped | dict.fromkeys(others.audio, "it is not a draft")
+    unused |= dict.fromkeys(files.passed_over(materials), "it is not a material")
+    for file, reason in unused.items():
+        if file not in used:
+            click.echo(f"Skipped {files.shown(file)}: {reason}", err=True)
+    if not upload.drafts and not upload.audio and (paths or not (materials or further)):
+        raise click.ClickException(f"found no audio and no drafts ({', '.join(DRAFT_SUFFIXES)})")
+    if further and not others.drafts:
+        raise click.ClickException(f"found no further drafts ({', '.join(DRAFT_SUFFIXES)})")
+    added = adding.add(context, found.id, upload, slides, others.drafts)
     if paths:
         click.echo(f"Recordings added: {showing.tally(row.state for row in added.recordings)}")
     if materials:

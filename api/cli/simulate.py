@@ -87,7 +87,7 @@ def read_references(paths: tuple[Path, ...]) -> list["Reference"]:
     from dispatcher.transcripts.reading import decode
 
     references = []
-    for path in terminal.progress(files.find_files(paths)[0], "Reading"):
+    for path in terminal.progress(files.find_drafts(paths), "Reading"):
         drafts = files.read_drafts(path)
         for draft in drafts:
             names = [draft.name] if len(drafts) > 1 else [path.stem, draft.name]

@@ -7,9 +7,10 @@ from flask_smorest.fields import Upload
 from marshmallow import Schema, ValidationError, fields, pre_load, validate, validates_schema
 
 from api import current
+from api.rest import upload_plans
 from api.rest.fields import Name, PagingSchema, about, guarded, number, page_schema
-from api.rest.uploads import MAX_UPLOAD_BYTES, ranged, upload, uploader
-from dispatcher.services import listening, managing, media, recordings, unresolved
+from api.rest.uploads import LONGEST_PATH, MAX_UPLOAD_BYTES, ranged, upload, uploader
+from dispatcher.services import listening, managing, media, placing, recordings, unresolved
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Listening, Recording, RecordingState
 
@@ -50,6 +51,10 @@ class RecordingSchema(RecordingChangeSchema):
     words = fields.Integer()
     seconds = fields.Float()
     has_audio = fields.Boolean()
+    audio_pending = fields.Function(
+        lambda recording: bool(recording.upload),
+        metadata={"type": "boolean"} | about("Audio has come that is still to be imported, and may yet fail."),
+    )
     error_rate = fields.Float(allow_none=True, metadata=about("Estimated errors per word that remain."))
     error_rate_low = fields.Float(allow_none=True, metadata=about("With error_rate_high, a 90% interval."))
     error_rate_high = fields.Float(allow_none=True)
@@ -91,10 +96,15 @@ class NewFilesSchema(Schema):
     audio = Upload()
     name = Name(recordings.MAX_NAME_LENGTH, metadata=about("Overrides the draft's own."))
 
+    path = Name(LONGEST_PATH, metadata=about("From the upload's plan: the file's path, in place of its own name."))
+    prefix = Name(LONGEST_PATH, metadata=about("From the upload's plan: it goes before the names in the draft."))
+    joins = Name(metadata=about("From the upload's plan: the id of the recording that the draft's audio began."))
+
     @pre_load
-    def with_name(self, files: Any, **_: Any) -> dict[str, Any]:
-        """One schema has both the files and the form's field, so that OpenAPI shows them as one body."""
-        return {**files, "name": name} if (name := request.form.get("name")) else dict(files)
+    def with_form(self, files: Any, **_: Any) -> dict[str, Any]:
+        """One schema has both the files and the form's fields, so that OpenAPI shows them as one body."""
+        given = {key: value for key in ("name", "path", "prefix", "joins") if (value := request.form.get(key))}
+        return {**files, **given}
 
     @validates_schema
     def has_a_file(self, files: dict[str, Any], **_: Any) -> None:
@@ -112,10 +122,14 @@ class AudioSchema(Schema):
 def add(files: dict[str, Any], project_id: str) -> dict[str, list[Recording]]:
     """Add a draft, audio or both"""
     context, project, name = current.context(), current.project(project_id), files.get("name")
+    path = files.get("path")
+    if not files.get("draft") and files.get("audio"):
+        return {"recordings": [recordings.pair_audio(context, project.id, upload(files["audio"], "audio", path), name)]}
     audio = upload(files["audio"], "audio") if files.get("audio") else None
-    if audio and not files.get("draft"):
-        return {"recordings": [recordings.pair_audio(context, project.id, audio, name)]}
-    return {"recordings": recordings.add(context, project.id, upload(files["draft"], "draft"), audio, name)}
+    place = placing.DraftPlace(files.get("prefix", ""), files.get("joins")) if path else None
+    return {
+        "recordings": recordings.add(context, project.id, upload(files["draft"], "draft", path), audio, name, place)
+    }
 
 
 @blueprint.post("/projects/<project_id>/audio")
@@ -124,6 +138,17 @@ def add(files: dict[str, Any], project_id: str) -> dict[str, list[Recording]]:
 def pair_audio(files: dict[str, Any], project_id: str) -> Recording:
     """Add audio to the recording that is named like the file, or else have it transcribed"""
     return recordings.pair_audio(current.context(), current.project(project_id).id, upload(files["audio"], "audio"))
+
+
+@blueprint.post("/projects/<project_id>/upload-plan")
+@blueprint.arguments(upload_plans.PathsSchema)
+@blueprint.response(200, upload_plans.UploadPlanSchema)
+def plan_upload(body: dict[str, list[str]], project_id: str) -> dict[str, Any]:
+    """Say where each of many files goes
+
+    Nothing is stored. Send the drafts, ask again with the same paths, and then send the audio.
+    """
+    return upload_plans.plan(current.context(), current.project(project_id).id, body["paths"])
 
 
 @blueprint.get("/projects/<project_id>/recordings")
@@ -168,7 +193,7 @@ def delete(recording_id: str) -> None:
 @blueprint.arguments(AudioSchema, location="files")
 @blueprint.response(200, RecordingSchema)
 def attach_audio(files: dict[str, Any], recording_id: str) -> Recording:
-    """Add audio to a recording that has none, or replace audio that does not fit"""
+    """Add a recording's audio, or replace it"""
     return recordings.attach_audio(current.context(), current.recording(recording_id), upload(files["audio"], "audio"))
 
 

@@ -10,11 +10,12 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.wsgi import FileWrapper
 
 from api import current
+from dispatcher.pairing import File
 from dispatcher.services.recordings import Upload
 from dispatcher.transcripts import tokens
 
 MAX_UPLOAD_BYTES = 16 << 30
-LONGEST_FILENAME = 255
+LONGEST_FILENAME, LONGEST_PATH = 255, 4096
 BLOCK_BYTES = 1 << 16
 PLAYER_BYTES = 4 << 20
 
@@ -31,9 +32,15 @@ def uploader(most_bytes: int) -> Callable[[], None]:
     return identify
 
 
-def upload(file: FileStorage, default_name: str) -> Upload:
-    name = tokens.clean(file.filename or "").replace("\\", "/").rpartition("/")[2]
-    return Upload(" ".join(name.split())[-LONGEST_FILENAME:] or default_name, file.stream)
+def upload(file: FileStorage, default_name: str, path: str | None = None) -> Upload:
+    """Only a `path` gives it a folder, since some clients put a whole local path in a file's name."""
+    folder, name = file_at(path or file.filename or "")
+    return Upload(name or default_name, file.stream, folder if path else "")
+
+
+def file_at(path: str) -> File:
+    folder, name = File.at(" ".join(tokens.clean(path).replace("\\", "/").split()))
+    return File(folder, name.strip()[-LONGEST_FILENAME:])
 
 
 def download(content: str | IO[bytes], media_type: str, name: str) -> Response:

@@ -4,7 +4,8 @@ from sqlalchemy import select
 
 from dispatcher.adaptation.voting import LEAST_AGREEMENT, SAME_DRAFT, Ballot
 from dispatcher.errors import Invalid, NotFound, TooLarge
-from dispatcher.services import drafts, jobs, pairing
+from dispatcher.pairing import EXACT, File
+from dispatcher.services import drafts, jobs, placing
 from dispatcher.services.access import existing, refuse_if_closed
 from dispatcher.services.context import Context
 from dispatcher.services.recordings import Upload
@@ -24,14 +25,16 @@ def add(context: Context, recording: Recording, file: Upload) -> FurtherDraft:
     return add_transcript(context, recording, named[0], file.filename)
 
 
-def owner(context: Context, project_id: str, name: str, filename: str | None) -> Recording:
+def owner(context: Context, project_id: str, name: str, file: File | None) -> Recording:
     """The recording that a draft of this name belongs to, or else the one that is named like its file."""
     with context.read() as session:
-        found = pairing.recording_for(session, project_id, name, name)
-        # Each suffix in turn is left off, as from talk.google.json.
-        while filename and not found:
-            found = pairing.recording_for(session, project_id, filename, None)
-            filename = filename.rpartition(".")[0] if filename.count(".") > 1 else None
+        held = placing.held(session, project_id)
+    found = placing.named_like(held, File(file.folder if file else "", f"{name}.draft"), EXACT)
+    found = found or next((row for row in held if row.name == name), None)
+    # Each suffix in turn is left off, as from talk.google.json.
+    while file and not found:
+        found = placing.named_like(held, file)
+        file = File(file.folder, file.stem) if "." in file.stem else None
     if found is None:
         raise NotFound(f"no recording is named like {name!r}", "draft")
     return found

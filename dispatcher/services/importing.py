@@ -9,6 +9,7 @@ from sqlalchemy import select, update
 from dispatcher.audio import decoding, detector
 from dispatcher.audio.speech import Speech
 from dispatcher.errors import Invalid, NotFound, TooLarge
+from dispatcher.pairing import File
 from dispatcher.screening import sync
 from dispatcher.screening.sync import Fit, Verdict
 from dispatcher.services import drafts, events, jobs, listening, media, milestones, screening
@@ -46,8 +47,8 @@ def import_recording(context: Context, recording_id: str, _version: int) -> None
     recording.language = vocabulary.language_of(draft) if draft else None
     # A draft that was made from this very audio keeps its clock, and so does one that people have worked on.
     is_replaced = recording.upload and recording.has_audio
-    stands = recording.came_without_draft or (
-        handed_out and recording.state == RecordingState.READY and not is_replaced
+    stands = not is_replaced and (
+        recording.came_without_draft or (handed_out and recording.state == RecordingState.READY)
     )
     given = recording.offset_seconds if stands else None
     audio = None
@@ -55,19 +56,24 @@ def import_recording(context: Context, recording_id: str, _version: int) -> None
         try:
             audio = _import_audio(context, recording, recording.upload, draft, given)
         except Invalid as error:
-            _settle(context, recording, failure=f"{recording.audio_name}: {error}")
+            name = File.at(recording.replacement).name if recording.replacement else recording.audio_name
+            _settle(context, recording, failure=f"{name}: {error}")
             return
     elif recording.has_audio:
         if not speech:
             with media.local_decoded(context, recording) as wav:
                 speech = detector.detect(wav)
         audio = _Audio(recording.seconds, speech, sync.fit(draft, speech, given=given) if draft else None)
+    # Audio that clearly is the draft's shows that the earlier audio was not, unless that fitted as clearly.
+    was_wrong = False
+    if is_replaced and draft and speech and audio and audio.fit and audio.fit.is_confirmed:
+        was_wrong = not sync.fit(draft, speech, given=recording.offset_seconds).is_confirmed
     findings = None
     if draft:
         seconds, speech, fit, note = audio or (0.0, None, None, None)
         findings = screening.examine(draft, speech, seconds, fit, given is not None)
         findings = replace(findings, notes=[note, *findings.notes]) if note and not findings.mismatch else findings
-    _settle(context, recording, audio, findings)
+    _settle(context, recording, audio, findings, was_wrong=was_wrong)
 
 
 def give_up(context: Context, recording_id: str) -> None:
@@ -119,6 +125,7 @@ def _settle(
     audio: _Audio | None = None,
     findings: screening.Findings | None = None,
     failure: str | None = None,
+    was_wrong: bool = False,
 ) -> None:
     try:
         with context.locked(seen.project_id) as (session, project):
@@ -131,12 +138,15 @@ def _settle(
                 # Another run of this job got here first, or the recording has changed. The next run will see which.
                 jobs.ask(session, project, JobKind.IMPORT, [seen.id], now)
                 return
-            recording.upload, recording.failure, recording.language = None, failure, seen.language
+            if audio and recording.replacement:
+                recording.audio_folder, recording.audio_name = File.at(recording.replacement)
+            recording.upload = recording.replacement = None
+            recording.failure, recording.language = failure, seen.language
             if audio:
                 if seen.upload:
                     # Answers stand if the audio that they were given for had the draft's speech too.
                     was_right = recording.state == RecordingState.READY and (recording.lines_up or not seen.has_audio)
-                    recording.audio_version += not was_right
+                    recording.audio_version += was_wrong or not was_right
                     recording.offset_given = False
                 recording.has_audio, recording.seconds = True, audio.seconds
                 session.execute(update(Draft).filter_by(recording_id=seen.id).values(speech=audio.speech.pack()))

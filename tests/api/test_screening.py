@@ -134,8 +134,8 @@ def test_recordings_are_listed_worst_first_with_their_estimates(owner, project, 
 def test_audio_that_was_cut_short_can_be_replaced_but_not_by_another_recordings(
     owner, project, added, shared_data, context, tmp_path
 ):
-    def replaced(audio, status=None):
-        owner("PUT", f"{path}/audio", status, data={"audio": (io.BytesIO(audio.read_bytes()), audio.name)})
+    def replaced(audio):
+        owner("PUT", f"{path}/audio", data={"audio": (io.BytesIO(audio.read_bytes()), audio.name)})
         running.run_pending(context, project["id"])
         return owner("GET", path).json
 
@@ -153,4 +153,5 @@ def test_audio_that_was_cut_short_can_be_replaced_but_not_by_another_recordings(
     whole = replaced(SAMPLE / "lecture.opus")
     assert (whole["state"], whole["failure"], whole["warnings"]) == ("ready", None, [])
     assert "zebra" in transcript(owner, recording, "txt")
-    replaced(SAMPLE / "lecture.opus", 409)
+    assert replaced(SAMPLE / "lecture.opus")["failure"] is None
+    assert "zebra" in transcript(owner, recording, "txt")

@@ -43,6 +43,9 @@ class Recording(Base):
     seconds: Mapped[float]
     draft_name: Mapped[str]
     """What the requester called the draft file."""
+    draft_folder: Mapped[str] = mapped_column(default="", server_default="")
+    audio_folder: Mapped[str] = mapped_column(default="", server_default="")
+    """Where the requester had each file, or empty if it came by itself. They tell equal names apart."""
     draft_version: Mapped[int] = mapped_column(default=0, server_default="0")
     """Rises whenever its draft is stored or screened anew. Whatever is derived from one is cached under this too."""
     came_without_draft: Mapped[bool] = mapped_column(default=False, server_default=false())
@@ -56,6 +59,8 @@ class Recording(Base):
     """What the requester called the audio file."""
     upload: Mapped[str | None]
     """The stored file that is still to be decoded."""
+    replacement: Mapped[str | None]
+    """If that is to replace its audio: the requester's path for it, which becomes the audio's once it is accepted."""
     priority: Mapped[float] = mapped_column(default=1.0)
     check_all: Mapped[Flag]
     withheld: Mapped[Items]
@@ -107,8 +112,8 @@ class Recording(Base):
         return self.words > 0
 
     @property
-    def takes_audio(self) -> bool:
-        """It has none, or what it has may not be its draft's."""
+    def wants_audio(self) -> bool:
+        """It has none, or what it has may not be its draft's. Only then is it given audio for its name alone."""
         is_in_doubt = self.state in (RecordingState.MISMATCHED, RecordingState.FAILED)
         return not self.has_audio or (self.has_draft and (is_in_doubt or self.offset_given or self.lacks_audio))
 

@@ -1,36 +1,62 @@
-// Sending many files. Drafts go first, so that the server can pair each audio file with one by name.
+// Sending many files. The server says where each goes: first the drafts, and once those are in, the audio.
 
-import { sendFile } from "./api.js";
-import { dropped, picked, sortOut } from "./choosing.js";
+import { call } from "./api.js";
+import { dropped, picked } from "./choosing.js";
 import { on, toast } from "./feedback.js";
 import { refresh } from "./live.js";
 
 const AUDIO_AT_ONCE = 2;
+const PAUSE_MS = 1500;
 
 const part = (name) => document.getElementById(`upload-${name}`);
 const section = document.getElementById("upload");
-const counts = { waiting: 0, added: 0, failed: 0, skipped: 0 };
+const url = section?.dataset.url;
+const counts = { waiting: 0, added: 0, importing: 0, failed: 0, skipped: 0 };
 const bytes = { all: 0, sent: 0 };
 let queue = Promise.resolve();
 
+const pause = () => new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+
 function add(chosen) {
-  const { url, draftSuffixes, audioSuffixes } = section.dataset;
-  const { drafts, audio, materials, skipped } = sortOut(chosen, draftSuffixes.split(" "), audioSuffixes.split(" "));
-  if (!(drafts.length + audio.length + materials.length + skipped.length)) return toast("There were no files in that.");
-  if (!counts.waiting) startAfresh();
-  for (const item of [...drafts, ...audio, ...materials]) {
-    item.row = newRow(item, "waiting", "Waiting");
-    bytes.all += item.file.size;
+  const items = chosen
+    .filter(({ path }) => !/\/(\.|~\$)/.test(path))
+    .sort((a, b) => a.path.localeCompare(b.path, undefined, { numeric: true }));
+  if (!items.length) return toast("There were no files in that.");
+  if (!counts.waiting && !counts.importing) startAfresh();
+  const byPath = new Map();
+  for (const item of items) {
+    item.row = part("files").appendChild(part("file").content.firstChild.cloneNode(true));
+    item.row.firstChild.textContent = item.path;
+    if (!item.file) mark(item, "skipped", "Skipped: it could not be read");
+    else if (byPath.has(item.path)) mark(item, "skipped", "Skipped: another file has its name; drop their folders instead");
+    else {
+      byPath.set(item.path, item);
+      bytes.all += item.file.size;
+      mark(item, "waiting", "Waiting");
+    }
   }
-  for (const item of skipped) newRow(item, "skipped", `Skipped: ${item.why}`);
-  summarise();
-  queue = queue.then(async () => {
+  queue = queue.then(() => upload(byPath));
+}
+
+async function upload(byPath) {
+  const plan = async () => {
+    const { files } = await patiently("POST", `${url}/upload-plan`, { paths: [...byPath.keys()] });
+    return files.map((planned) => Object.assign(byPath.get(planned.path), planned));
+  };
+  const ofKind = (items, kind) => items.filter((item) => item.kind === kind);
+  try {
+    const first = await plan();
+    for (const item of ofKind(first, "skipped")) leaveOut(item, "skipped", `Skipped: ${item.reason}`);
     // One at a time, so that recordings are listed in the order of their names.
-    await sendAll(drafts, `${url}/recordings`, "draft");
-    await sendAll(materials, `${url}/materials`, "file");
-    await Promise.all(Array.from({ length: AUDIO_AT_ONCE }, () => sendAll(audio, `${url}/audio`, "audio")));
-    refresh();
-  });
+    await sendAll(ofKind(first, "draft"), sendDraft);
+    await sendAll(ofKind(first, "material"), sendMaterial);
+    const audio = ofKind(await plan(), "audio");
+    await Promise.all(Array.from({ length: AUDIO_AT_ONCE }, () => sendAll(audio, sendAudio)));
+  } catch (error) {
+    for (const item of byPath.values()) if (item.state === "waiting") leaveOut(item, "failed", error.message);
+  }
+  refresh();
+  followImports([...byPath.values()]);
 }
 
 function startAfresh() {
@@ -39,46 +65,99 @@ function startAfresh() {
   part("report").hidden = false;
 }
 
-async function sendAll(items, url, field) {
-  for (let item; (item = items.shift()); ) await send(item, url, field);
+async function sendAll(items, send) {
+  for (let item; (item = items.shift()); ) {
+    await send(item).catch((error) => leaveOut(item, "failed", error.message.replace(`${item.file.name}: `, "")));
+  }
 }
 
-async function send({ file, row }, url, field) {
-  let sent = 0;
-  const advance = (share) => {
-    bytes.sent += share * file.size - sent;
-    sent = share * file.size;
-    row.lastChild.textContent = `Sending, ${Math.round(100 * share)}%`;
-    part("progress").value = bytes.sent / (bytes.all || 1);
-  };
-  const [state, outcome] = await sendFile("POST", url, field, file, advance).then(
-    (reply) => ["added", described(reply, field)],
-    (error) => ["failed", error.message.replace(`${file.name}: `, "")],
-  );
-  advance(1);
-  counts.waiting--;
-  mark(row, state, outcome);
-  if (state === "failed") part("files").prepend(row);
-  summarise();
+async function sendDraft(item) {
+  const { path, prefix, joins } = item;
+  const { recordings } = await post(item, "recordings", "draft", { path, prefix, joins });
+  mark(item, "added", recordings.length === 1 ? `Draft of ${recordings[0].name}` : `Drafts of ${recordings.length} recordings`);
 }
 
-function described({ recordings, name, words }, field) {
-  if (field === "file") return "Material for every recording";
-  if (field === "audio") return words ? `Audio for ${name}` : "Audio with no draft, to be transcribed";
-  return recordings.length === 1 ? `Draft of ${recordings[0].name}` : `Drafts of ${recordings.length} recordings`;
+async function sendMaterial(item) {
+  await post(item, "materials", "file");
+  mark(item, "added", "Material for every recording");
 }
 
-function newRow({ path }, state, outcome) {
-  const row = part("file").content.firstChild.cloneNode(true);
-  row.firstChild.textContent = path;
-  mark(row, state, outcome);
-  return part("files").appendChild(row);
+async function sendAudio(item) {
+  if (item.reason) throw new Error(item.reason);
+  const { recordings } = await post(item, "recordings", "audio", { path: item.path, name: item.name });
+  [item.recording] = recordings;
+  mark(item, "importing", `Importing for ${item.recording.name}`);
 }
 
-function mark(row, state, outcome) {
+/** Audio counts as added only once the server has decoded it, and has a draft that fits it. */
+async function followImports(items) {
+  while ((items = items.filter((item) => item.state === "importing")).length) {
+    await pause();
+    const now = await allRecordings().catch(() => null);
+    for (const item of now ? items : []) {
+      const recording = now.get(item.recording.id);
+      if (!recording) mark(item, "skipped", "Its recording has been deleted");
+      else if (recording.audio_pending) continue;
+      else if (recording.failure) mark(item, "failed", recording.failure.replace(`${item.file.name}: `, ""));
+      else if (recording.state === "ready") mark(item, "added", `Audio for ${recording.name}`);
+      else if (!recording.words) mark(item, "importing", `Transcribing as ${recording.name}`);
+    }
+    if (items.some((item) => item.state !== "importing")) refresh();
+  }
+}
+
+async function allRecordings() {
+  const found = new Map();
+  for (let page = 1; page; ) {
+    const reply = await call("GET", `${url}/recordings?order=added&per_page=1000&page=${page}`);
+    for (const recording of reply.recordings) found.set(recording.id, recording);
+    page = reply.next_page;
+  }
+  return found;
+}
+
+async function post(item, route, field, fields = {}) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value) form.append(name, value);
+  form.append(field, item.file, item.file.name);
+  const reply = await patiently("POST", `${url}/${route}`, form, (share) => {
+    advance(item, share);
+    item.row.lastChild.textContent = `Sending, ${Math.round(100 * share)}%`;
+  });
+  advance(item, 1);
+  return reply;
+}
+
+/** Waits out the rate limit, which a folder of many small files can reach. */
+async function patiently(...request) {
+  for (;;) {
+    try {
+      return await call(...request);
+    } catch (error) {
+      if (error.cause !== 429) throw error;
+      await pause();
+    }
+  }
+}
+
+function advance(item, share) {
+  bytes.sent += (share - (item.share ?? 0)) * item.file.size;
+  item.share = share;
+  part("progress").value = bytes.sent / (bytes.all || 1);
+}
+
+function leaveOut(item, state, outcome) {
+  advance(item, 1);
+  mark(item, state, outcome);
+}
+
+function mark(item, state, outcome) {
+  if (item.state) counts[item.state]--;
   counts[state]++;
-  row.className = state;
-  row.lastChild.textContent = outcome;
+  item.state = item.row.className = state;
+  item.row.lastChild.textContent = outcome;
+  if (state === "failed") part("files").prepend(item.row);
+  summarise();
 }
 
 function summarise() {
