@@ -10,7 +10,7 @@ from api import current
 from api.rest import upload_plans
 from api.rest.fields import Name, PagingSchema, about, guarded, number, page_schema
 from api.rest.uploads import LONGEST_PATH, MAX_UPLOAD_BYTES, ranged, upload, uploader
-from dispatcher.services import listening, managing, media, placing, recordings, unresolved
+from dispatcher.services import deleting, listening, managing, media, placing, recordings, unresolved
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Listening, Recording, RecordingState
 
@@ -185,8 +185,11 @@ def update(settings: dict[str, Any], recording_id: str) -> Recording:
 @blueprint.delete("/recordings/<recording_id>")
 @blueprint.response(204)
 def delete(recording_id: str) -> None:
-    """Delete a recording that no worker has been given"""
-    managing.delete(current.context(), current.recording(recording_id))
+    """Delete a recording, with its audio, text and answers
+
+    It works at any time. What workers have earned on it stays, and batches that hold some of it end.
+    """
+    deleting.delete_recording(current.context(), current.recording(recording_id))
 
 
 @blueprint.put("/recordings/<recording_id>/audio")

@@ -1,6 +1,10 @@
-"""Deleting files. The wish is a row, committed with the deletion, so that no outage or crash forgets it."""
+"""Deleting files, and what SQLite keeps of deleted rows.
+
+The wish is a row, committed with the deletion, so that no outage or crash forgets it.
+"""
 
 import logging
+from contextlib import suppress
 from functools import partial
 
 from sqlalchemy import delete, exists, select, update
@@ -14,6 +18,8 @@ from dispatcher.store.tables import BackupHold, Erasure
 
 RETRY_SECONDS = 30
 AT_ONCE = 100
+OLD_ROWS = ":old rows"
+"""In place of a file's name."""
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +36,17 @@ def ask_later(context: Context, session: Session, name: str, seconds: float) -> 
     return erasure
 
 
+def ask_for_rows(context: Context, session: Session) -> None:
+    """Make the rows that this transaction deletes unreadable in SQLite's files. PostgreSQL's are its own affair.
+
+    The log is emptied at once. The slow rebuild waits for a pause, so that many deletions share one.
+    """
+    if context.database.is_sqlite:
+        session.execute(delete(Erasure).where(Erasure.name == OLD_ROWS))
+        ask_later(context, session, OLD_ROWS, RETRY_SECONDS)
+        session.info.setdefault(AFTER_COMMIT, []).append(partial(_try_to_empty_log, context))
+
+
 def erase_overdue(context: Context) -> None:
     context.media.clear_scratch()
     now = context.clock()
@@ -43,12 +60,21 @@ def erase_overdue(context: Context) -> None:
         _erase(context, erasure)
 
 
+def _try_to_empty_log(context: Context) -> None:
+    with suppress(SQLAlchemyError):
+        context.database.empty_log()
+
+
 def _erase(context: Context, erasure: Erasure) -> None:
     try:
         with context.read() as session:
             if session.scalar(select(exists().where(BackupHold.until > context.clock()))):
                 return
-        context.media.delete(erasure.name)
+        if erasure.name != OLD_ROWS:
+            context.media.delete(erasure.name)
+        # A backup may have brought the wish to PostgreSQL.
+        elif context.database.is_sqlite and not context.database.empty_log(rebuild=True):
+            return
         with context.write() as session:
             session.execute(delete(Erasure).where(Erasure.id == erasure.id))
     except (Unavailable, SQLAlchemyError, OSError) as error:

@@ -5,7 +5,7 @@ from sqlalchemy import select
 from dispatcher.adaptation.voting import LEAST_AGREEMENT, SAME_DRAFT, Ballot
 from dispatcher.errors import Invalid, NotFound, TooLarge
 from dispatcher.pairing import EXACT, File
-from dispatcher.services import drafts, jobs, placing
+from dispatcher.services import drafts, erasing, jobs, placing
 from dispatcher.services.access import existing, refuse_if_closed
 from dispatcher.services.context import Context
 from dispatcher.services.recordings import Upload
@@ -87,4 +87,5 @@ def delete(context: Context, recording: Recording, draft_id: str) -> None:
         if found is None or found.recording_id != recording.id:
             raise NotFound("no such draft")
         session.delete(found)
+        erasing.ask_for_rows(context, session)
         jobs.replan_project(session, project, context.clock())

@@ -1,12 +1,11 @@
-"""What the requester can do to a recording that has been added: change its settings, or delete it."""
+"""Changing the settings of a recording that has been added."""
 
 from collections.abc import Sequence
 
-from dispatcher.errors import Conflict
-from dispatcher.services import drafts, jobs, media, screening, withholding
+from dispatcher.services import drafts, jobs, screening, withholding
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
-from dispatcher.store.tables import JobKind, Recording
+from dispatcher.store.tables import Recording
 
 
 def update(
@@ -36,16 +35,3 @@ def update(
             withholding.take(session, project, recording, draft)
         jobs.outdate_plans(session, project, context.clock())
     return recording
-
-
-def delete(context: Context, recording: Recording) -> None:
-    """Remove a recording that was added by mistake. One that has been handed out stays, with its answers."""
-    with context.locked(recording.project_id) as (session, project):
-        recording = existing(session, Recording, recording.id)
-        if drafts.is_handed_out(session, recording):
-            raise Conflict(f"{recording.name!r} has been handed to workers; withhold it instead")
-        drafts.retire_slots(session, project, recording)
-        jobs.forget(session, JobKind.IMPORT, recording.id)
-        session.delete(recording)
-        jobs.outdate_plans(session, project, context.clock())
-        media.discard_recording(context, session, recording)

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, undefer
 
 from dispatcher.adaptation.materials import ocr, reading
 from dispatcher.errors import Invalid, TooLarge
-from dispatcher.services import jobs, listening
+from dispatcher.services import erasing, jobs, listening
 from dispatcher.services.access import existing, refuse_if_closed
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
@@ -100,6 +100,7 @@ def delete(context: Context, material: Material) -> None:
     with context.locked(material.project_id) as (session, project):
         jobs.forget(session, JobKind.READ_SCANS, material.id)
         session.delete(existing(session, Material, material.id))
+        erasing.ask_for_rows(context, session)
         session.flush()
         jobs.outdate_plans(session, project, context.clock())
 

@@ -94,10 +94,14 @@ def named_by_rows(session: Session) -> set[str]:
 def discard_recording(context: Context, session: Session, recording: Recording) -> None:
     erasing.ask(context, session, _decoded(recording))
     discard_upload(context, session, recording.project_id, recording.upload)
+    if recording.upload:
+        # Its import may yet store the decoded audio, and die before it can take it back.
+        erasing.ask_later(context, session, _decoded(recording), STRAGGLER_SECONDS)
 
 
 def discard_project(context: Context, session: Session, project_id: str) -> None:
     erasing.ask(context, session, project_id)
+    erasing.ask_for_rows(context, session)
     # An upload or an import that is under way may yet add a file, and die before it can take it back.
     erasing.ask_later(context, session, project_id, STRAGGLER_SECONDS)
 

@@ -21,6 +21,7 @@ from dispatcher.errors import Invalid
 MIGRATIONS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK = 0x4541524D
 BUSY_SECONDS = 30
+READERS_WAIT_MS = 1000
 # Without these, a server that has vanished from the network holds each thread for many minutes.
 POSTGRES_DEFAULTS = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "20000"}
 
@@ -84,6 +85,22 @@ class Database:
             except CommandError as error:
                 raise Invalid(f"the database was written by a newer Earmark ({error})") from None
 
+    def empty_log(self, *, rebuild: bool = False) -> bool:
+        """Leave no older version of a page in SQLite's log or file. False if a reader still needs one.
+
+        Deleted rows are overwritten with zeros, but SQLite may have left a copy where it once moved one. Only a
+        `rebuild` removes those, and it holds up all writers for as long as it takes to copy the database.
+        """
+        with self._writer, self.engine.connect() as connection:
+            if rebuild:
+                connection.exec_driver_sql("VACUUM")
+            # Writers wait for as long as this waits for readers.
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={READERS_WAIT_MS}")
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one().busy
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={1000 * BUSY_SECONDS}")
+
     def ping(self) -> None:
         with self.read() as session:
             session.execute(select(1))
@@ -95,6 +112,7 @@ class Database:
 def _configure_sqlite(durable: bool, connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA journal_mode=WAL")
     connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute("PRAGMA secure_delete=ON")
     connection.execute(f"PRAGMA synchronous={'FULL' if durable else 'OFF'}")
 
 

@@ -86,7 +86,9 @@ class Files:
     def names(self, folder: str = "") -> list[str]:
         with _reaching():
             found = self._fs.find(self._path(folder).rstrip("/"))
-        return [path.removeprefix(self._path("")) for path in found if not path.endswith(PARTIAL)]
+        # Some S3 servers list a folder that has been emptied as if it were a file.
+        inside = (path for path in found if path.startswith(self._path(folder).rstrip("/") + "/"))
+        return [path.removeprefix(self._path("")) for path in inside if not path.endswith(PARTIAL)]
 
     def delete(self, name: str) -> None:
         """Remove a file, or a folder with all that is in it. It need not exist."""

@@ -113,6 +113,7 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
         "paid": {"sheet_id": "x"},
         "payments": {"amount": "1", "reference": "x"},
         "invitations": {"external_id": "x"},
+        "upload-plan": {"paths": ["x"]},
     }
     paths = nobody("GET", "/openapi.json").json["paths"]
     assert len(paths) > 20

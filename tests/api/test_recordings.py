@@ -119,14 +119,6 @@ def test_a_priority_draws_the_budget_to_its_recording(owner, context):
     assert [s["recording"] for s in owner.join(project)("POST", "/batches").json["segments"]].count("plain") <= 1
 
 
-def test_a_recording_can_be_deleted_until_it_has_been_handed_out(owner):
-    project = owner.project()
-    mistake, kept = owner.upload(project, name="mistake"), owner.upload(project, name="kept")
-    owner("DELETE", f"/recordings/{mistake['id']}", 204)
-    assert {s["recording"] for s in owner.join(project)("POST", "/batches").json["segments"]} == {"kept"}
-    owner("DELETE", f"/recordings/{kept['id']}", 409)
-
-
 def test_withholding_takes_the_text_out_of_an_open_batch(owner):
     project = owner.project()
     recording, worker = owner.upload(project), owner.join(project)

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.api.test_pairing import content
-from tests.browser.test_dashboard import correct_one, file, new_project, page, press, worker  # noqa: F401
+from tests.browser.test_dashboard import correct_one, file, new_project, page, press, tab, worker  # noqa: F401
 from tests.cast import wav
 
 
@@ -40,3 +40,17 @@ def test_a_recording_that_workers_have_had_gets_other_audio_and_is_deleted(page,
     expect(page.locator("#warnings .problem")).to_contain_text("junk.mp3")
     page.get_by_label("Replace audio").set_input_files(file("longer.wav", wav(130)))
     expect(page.locator(".heading").first).to_contain_text("2 min 10 s")
+
+    spent = api.get(f"/projects/{project['id']}").json()["spent_seconds"]
+    press(page, "Delete recording")
+    expect(page.get_by_role("dialog")).to_contain_text("Workers keep what they have earned")
+    press(page.get_by_role("dialog"), "Delete recording")
+    page.wait_for_url("**/recordings")
+    assert api.get(f"/recordings/{recording['id']}").status_code == 404
+    assert api.get(f"/projects/{project['id']}").json()["spent_seconds"] == spent > 0
+    for name in ("Overview", "Names", "Review", "Pay", "Workers"):
+        with page.expect_navigation() as loaded:
+            tab(page, name)
+        assert loaded.value.ok
+    page.get_by_role("link", name="first").click()
+    expect(page.get_by_role("heading", name="first")).to_be_visible()
