@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Response
 from flask_smorest import Blueprint
-from marshmallow import Schema, fields, validate
+from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
 from api import current, opening
 from api.rest.fields import Name, Text, about, guarded, number
@@ -13,6 +13,7 @@ from dispatcher.services import answers, batches, crowd, shown
 from dispatcher.store.tables import Batch
 
 MAX_ANSWER_LENGTH = 2000
+MAX_LINE_LENGTH = 3 * MAX_ANSWER_LENGTH
 
 joining = Blueprint("joining", __name__, description="Becoming a worker. Needs no token.")
 blueprint = guarded("work", current.worker, "A worker's batches.")
@@ -32,11 +33,18 @@ class JoinedSchema(Schema):
 
 
 class AnswerSchema(Schema):
-    text = Text(MAX_ANSWER_LENGTH, required=True, metadata=about("Empty if nothing was said."))
+    line = Text(MAX_LINE_LENGTH, metadata=about("What the worker made of the segment's whole line."))
+    shown = Text(MAX_LINE_LENGTH, metadata=about("The line before they typed, if you put their other answers into it."))
+    text = Text(MAX_ANSWER_LENGTH, metadata=about("In place of `line`: the asked words. Empty if nothing was said."))
     seconds = number(0, MAX_REPORTED_SECONDS, required=True, metadata=about("All active time on this segment."))
     before = Text(MAX_ANSWER_LENGTH, allow_none=True, metadata=about("The context, if it was corrected."))
     after = Text(MAX_ANSWER_LENGTH, allow_none=True)
     unclear = fields.Boolean(metadata=about("The worker cannot make it out. The draft is left alone."))
+
+    @validates_schema
+    def has_words(self, answer: dict[str, Any], **_: object) -> None:
+        if not (answer.keys() & {"line", "text"} or answer.get("unclear")):
+            raise ValidationError("Send the corrected line, or the text of its asked words.", "text")
 
 
 class WordSchema(Schema):
@@ -46,6 +54,7 @@ class WordSchema(Schema):
     doubtful = fields.Boolean()
     joined = fields.Boolean(metadata=about("Written with no space before it."))
     part = fields.String(validate=validate.OneOf(["before", "text", "after"]))
+    key = fields.String(metadata=about("The same for the same word in every segment of the batch."))
 
     def dump(self, obj: Any, *, many: bool | None = None) -> dict[str, Any]:
         # A batch has hundreds, and field by field they would be a third of its time.
@@ -56,6 +65,7 @@ class SuggestionSchema(Schema):
     old = fields.String(metadata=about("Empty for an insertion."))
     new = fields.String()
     text = fields.String(metadata=about("The segment's whole text with this one taken."))
+    line = fields.String(metadata=about("Its whole line with this one taken."))
 
 
 class SegmentSchema(Schema):
@@ -65,7 +75,8 @@ class SegmentSchema(Schema):
     end_word = fields.Integer(attribute="segment.end_word")
     start = fields.Float(attribute="segment.start")
     end = fields.Float(attribute="segment.end")
-    text = fields.String(attribute="segment.text", metadata=about("With the machine changes that are applied."))
+    line = fields.String(metadata=about("The current transcript there: `before`, `text` and `after` as one."))
+    text = fields.String(attribute="segment.text", metadata=about("The words that the worker is asked about."))
     suggestions = fields.List(fields.Nested(SuggestionSchema), metadata=about("Doubtful ones, the likeliest first."))
     terms = fields.List(fields.String(), attribute="segment.terms", metadata=about("Spellings that may be needed."))
     before = fields.String()
@@ -79,7 +90,9 @@ class SegmentSchema(Schema):
     clip_start = fields.Float(attribute="segment.clip_start")
     clip_end = fields.Float(attribute="segment.clip_end")
     wide_clip_start = fields.Float(metadata=about("Where the clip begins with `wide=true`."))
-    answer = fields.Nested(AnswerSchema, allow_none=True, metadata=about("What has been sent so far."))
+    answer = fields.Nested(
+        AnswerSchema, attribute="sent", allow_none=True, metadata=about("What has been sent so far.")
+    )
     words = fields.List(fields.Nested(WordSchema), metadata=about("Only with `words=true`."))
 
 

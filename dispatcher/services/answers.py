@@ -24,28 +24,26 @@ def submit(
     context: Context,
     worker: Worker,
     segment_id: str,
-    text: str,
-    seconds: float,
+    text: str | None = None,
+    seconds: float = 0.0,
     before: str | None = None,
     after: str | None = None,
     unclear: bool = False,
+    line: str | None = None,
+    shown: str | None = None,
 ) -> Batch:
-    """An empty text means that nothing was said. An `unclear` answer leaves the draft alone."""
+    """`Typed` says how the words may come. An `unclear` answer leaves the transcript alone."""
+    typed = reading_answers.Typed(text, before, after, line, shown)
     with context.read() as session:
         segment, batch, recording = own_segment(session, worker, segment_id)
         if unclear:
             reading = reading_answers.given_up(segment)
         else:
-            reading = reading_answers.read(session, recording, segment, text, before, after, seconds)
-            if _is_a_copy(session, worker, segment, text, reading.falls_short):
+            reading = reading_answers.read(session, recording, segment, typed, seconds)
+            if _is_a_copy(session, worker, segment, reading.text, reading.falls_short):
                 reading = reading.as_implausible()
-    sent = {
-        "text": text,
-        "before": before,
-        "after": after,
-        "unclear": unclear,
-        "reported_ms": pay.milliseconds(seconds),
-    }
+    sent = typed._asdict() | {"unclear": unclear, "reported_ms": pay.milliseconds(seconds)}
+    sent["text"] = reading.text if text is None else text
 
     with context.locked(worker.project_id) as (session, project):
         now = context.clock()

@@ -1,4 +1,4 @@
-"""Weighing up a whole project: its crowd, and what is still worth hearing where somebody has already listened."""
+"""Weighing up a whole project: its crowd, and what is still worth change_set where somebody has already listened."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,26 +10,24 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from dispatcher.planning.pieces import Purpose
-from dispatcher.quality import evidence, trust, weighing
+from dispatcher.quality import believing, evidence, trust, weighing
+from dispatcher.quality.answers import Heard
 from dispatcher.quality.kinds import Kind
 from dispatcher.quality.trust import Record
 from dispatcher.quality.weighing import Skill
-from dispatcher.services import believing, checked, claims, disagreement, opinions, records, screening
-from dispatcher.services.believing import Hearing, Weighed
-from dispatcher.services.opinions import AnyRow
+from dispatcher.services import change_sets, checked, claims, disagreement, records, screening
+from dispatcher.services.change_sets import ChangeSet
 from dispatcher.store.tables import (
-    MACHINES,
     BatchState,
     Project,
     Recording,
     RecordingState,
     Segment,
-    Source,
     Standing,
     Worker,
 )
 from dispatcher.transcripts import normalising
-from dispatcher.transcripts.changes import overlap
+from dispatcher.transcripts.changes import APPLIED, HELD, MACHINES, Change, Nearby, Source, Way, overlap
 
 MOST_OPINIONS = 3
 REQUESTER_WEIGHT = 2.0
@@ -42,9 +40,9 @@ SECOND_OPINION_VALUE = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    hearing: Hearing
+    change_set: ChangeSet
     by_worker: Mapping[str, Record]
-    weighed: Mapping[str, Sequence[Weighed]]
+    weighed: Mapping[str, Sequence[Change]]
     reviews: Mapping[str, list[float]]
     settings: list[float]
     judged: Sequence[Record]
@@ -67,37 +65,37 @@ class Assessment:
 
 def assess(session: Session, project: Project, recordings: Sequence[Recording], draft_doubt: float) -> Assessment:
     """Reads only. The project and its workers are left detached, as they will be once this is `stored`."""
-    hearing = believing.hear(session, Recording.project_id == project.id)
-    workers = list(hearing.workers.values())
+    change_set = change_sets.load(session, Recording.project_id == project.id, to_learn=True)
+    workers = list(change_set.workers.values())
     session.expunge_all()
     earlier = records.in_force(project, workers)
-    weighed = believing.weigh(project, hearing, earlier)
+    weighed = change_sets.weigh(project, change_set, earlier)
     overridden = {recording.id for recording in recordings if recording.offset_given}
-    blamed, hidden = disagreement.faults(hearing.answers, hearing.workers, weighed, overridden)
-    hearing = replace(hearing, hidden=hidden)
+    blamed, hidden = disagreement.faults(change_set.answers, change_set.workers, weighed, overridden)
+    change_set = replace(change_set, hidden=hidden)
     reviews: dict[str, list[float]] = {}
     if project.quality_checks:
         tallies = _reviews(weighed, earlier)
-        misheard = any(answer.misheard for answers in hearing.void.values() for answer in answers)
+        misheard = any(answer.misheard for answers in change_set.void.values() for answer in answers)
         for key, counts in disagreement.excused_evidence(session, project, hidden) if misheard or hidden else ():
             tallies[key] = tallies.get(key, evidence.empty()) - counts
-        for key in hearing.workers:
+        for key in change_set.workers:
             tally = tallies[key].round(3)
-            if tally.tolist() != (hearing.workers[key].reviews or evidence.empty().tolist()):
-                reviews[key] = hearing.workers[key].reviews = tally.tolist()
+            if tally.tolist() != (change_set.workers[key].reviews or evidence.empty().tolist()):
+                reviews[key] = change_set.workers[key].reviews = tally.tolist()
         project.trust_settings = trust.settings_given(records.tallies_of(workers), draft_doubt).tolist()
     by_worker = records.in_force(project, workers)
-    weighed = believing.weigh(project, hearing, by_worker)
-    covered = {r.id: checked.of(r, hearing, by_worker, weighed.get(r.id, ())) for r in recordings}
+    weighed = change_sets.weigh(project, change_set, by_worker)
+    covered = {r.id: checked.of(r, change_set, by_worker, weighed.get(r.id, ())) for r in recordings}
     reopen = {
         answer.segment_id: (answer.first_claimed, answer.end_claimed)
         for r in recordings
-        for answer in _worth_another_ear(project, hearing, r, weighed.get(r.id, ()), covered[r.id])
+        for answer in _worth_another_ear(project, change_set, r, weighed.get(r.id, ()), covered[r.id])
     }
     judged = [by_worker[worker.id] for worker in workers if records.can_be_judged(worker)]
-    free = sum(_machine_gain(item) for items in weighed.values() for item in items)
+    free = sum(_machine_gain(change) for items in weighed.values() for change in items)
     return Assessment(
-        hearing, by_worker, weighed, reviews, project.trust_settings, judged, reopen, free, covered, blamed
+        change_set, by_worker, weighed, reviews, project.trust_settings, judged, reopen, free, covered, blamed
     )
 
 
@@ -111,9 +109,9 @@ def store(session: Session, project: Project, assessment: Assessment, now: float
     )
     bar = records.dismissal_bar(project)
     suspects = {key for key, record in assessment.by_worker.items() if record.clearly_worth_less_than(bar)}
-    hearing = assessment.hearing
-    wronged = {answer.worker_id for answers in hearing.void.values() for answer in answers if answer.misheard}
-    wronged |= {answer.worker_id for key in hearing.hidden for answer in hearing.answers[key]}
+    change_set = assessment.change_set
+    wronged = {answer.worker_id for answers in change_set.void.values() for answer in answers if answer.misheard}
+    wronged |= {answer.worker_id for key in change_set.hidden for answer in change_set.answers[key]}
     for worker in session.scalars(select(Worker).where(Worker.id.in_(suspects | set(assessment.reviews)))).all():
         worker.reviews = assessment.reviews.get(worker.id, worker.reviews)
         if worker.standing == Standing.DISMISSED and worker.id in wronged - suspects:
@@ -135,62 +133,56 @@ def after_listening(
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """From a draft's expected errors: those left in its transcript, and those that buying each slot could remove."""
     left = errors.copy()
-    for answer in assessment.hearing.answers.get(recording.id, ()):
+    for answer in assessment.change_set.answers.get(recording.id, ()):
         heard, record = slice(answer.first_slot, answer.end_slot), assessment.by_worker[answer.worker_id]
         left[heard] = weighing.errors_missed(left[heard], records.skill(record))
     removable = left.copy()
     # The applied changes come last, and so have the last word on their slots.
-    for item in sorted(assessment.weighed.get(recording.id, ()), key=lambda item: item.status == believing.APPLIED):
-        change = item.change
+    for change in sorted(assessment.weighed.get(recording.id, ()), key=lambda change: change.status == APPLIED):
         if change.start is not None or change.implausible:
             continue
         if change.source in MACHINES and not change.approved:
             if change.errors:
-                _after_machine(item, left, removable)
-        elif item.status in (believing.APPLIED, believing.HELD) and (
-            change.errors or change.source == Source.REQUESTER
-        ):
+                _after_machine(change, left, removable)
+        elif change.status in (APPLIED, HELD) and (change.errors or change.source == Source.REQUESTER):
             slots = slice(change.first_slot, change.end_slot, 2)
-            wrong = 1 - item.chance if item.status == believing.APPLIED else item.chance
+            wrong = 1 - change.chance if change.status == APPLIED else change.chance
             left[slots] = wrong * change.errors / len(left[slots])
             removable[slots] = left[slots] * SECOND_OPINION_VALUE
     return left, removable
 
 
-def _after_machine(item: Weighed, left: NDArray[np.float32], removable: NDArray[np.float32]) -> None:
-    change = item.change
+def _after_machine(change: Change, left: NDArray[np.float32], removable: NDArray[np.float32]) -> None:
     slots = slice(change.first_slot, change.end_slot, 2)
-    right = item.chance * (1 if item.opinions else 1 - change.both_wrong)
+    right = change.chance * (1 if change.opinions else 1 - change.both_wrong)
     errors = change.errors / len(left[slots])
-    if item.status == believing.APPLIED:
+    if change.status == APPLIED:
         # Words that it adds were expected in the gaps within and around it.
         gaps = slice(change.first_slot - 1, change.end_slot + 1, 2)
         if change.first_slot % 2 and errors > 1:
             removable[gaps] = left[gaps] = left[gaps] * (1 - right)
         removable[slots] = left[slots] = (1 - right) * errors
-    elif item.status == believing.HELD and not item.opinions:
+    elif change.status == HELD and not change.opinions:
         removable[slots] = left[slots] = np.maximum(left[slots], right * min(errors, 1))
 
 
-def _machine_gain(item: Weighed) -> float:
+def _machine_gain(change: Change) -> float:
     """The errors that a machine's change removes if it is right, less those that it adds if the draft was."""
-    change = item.change
-    if item.status != believing.APPLIED or change.source not in MACHINES:
+    if change.status != APPLIED or change.source not in MACHINES:
         return 0.0
-    heard = item.opinions or change.approved
-    return change.errors * (2 * item.chance - 1 if heard else 2 * change.doubt - change.both_wrong - 1)
+    heard = change.opinions or change.approved
+    return change.errors * (2 * change.chance - 1 if heard else 2 * change.doubt - change.both_wrong - 1)
 
 
-def _reviews(weighed: Mapping[str, Sequence[Weighed]], by_worker: Mapping[str, Record]) -> dict[str, evidence.Tally]:
+def _reviews(weighed: Mapping[str, Sequence[Change]], by_worker: Mapping[str, Record]) -> dict[str, evidence.Tally]:
     tallies = {key: evidence.empty() for key in by_worker}
     # Somebody who changes nothing contradicts everybody, and that says nothing about them.
     weights = {key: round(record.fix * (record.worth > trust.LEAST_WORTH), 1) for key, record in by_worker.items()}
     for items in weighed.values():
-        edits = [item.change for item in items if item.change.source == Source.REQUESTER and not item.change.undone]
+        edits = [change for change in items if change.source == Source.REQUESTER and not change.undone]
         # A worker could not know how a name is written.
         edits = [edit for edit in edits if not edit.name_id]
-        for item in items:
-            change = item.change
+        for change in items:
             # Two people seldom type a whole passage alike.
             if (
                 change.worker_id
@@ -198,7 +190,12 @@ def _reviews(weighed: Mapping[str, Sequence[Weighed]], by_worker: Mapping[str, R
                 and change.kind != Kind.REWRITE
                 and not (change.misheard or change.implausible)
             ):
-                verdicts = [(bool(agrees), weights[key]) for key, agrees, _ in item.opinions]
+                # Leaving a change that was in the line is too easy to count as agreement.
+                verdicts = [
+                    (bool(agrees), weights[key])
+                    for key, agrees, way in change.opinions
+                    if not (agrees and way == Way.GIVEN)
+                ]
                 if (ruling := _ruling(change, edits)) is not None:
                     verdicts.append((ruling, REQUESTER_WEIGHT))
                 for agrees, weight in verdicts:
@@ -206,7 +203,7 @@ def _reviews(weighed: Mapping[str, Sequence[Weighed]], by_worker: Mapping[str, R
     return tallies
 
 
-def _ruling(change: AnyRow, edits: Sequence[AnyRow]) -> bool | None:
+def _ruling(change: Change, edits: Sequence[Change]) -> bool | None:
     """Whether the requester has agreed with a change, if they have said."""
     if change.undone or change.approved:
         return not change.undone
@@ -218,26 +215,26 @@ def _ruling(change: AnyRow, edits: Sequence[AnyRow]) -> bool | None:
 
 
 def _worth_another_ear(
-    project: Project, hearing: Hearing, recording: Recording, weighed: Sequence[Weighed], covered: checked.Checked
-) -> Iterator[AnyRow]:
+    project: Project, change_set: ChangeSet, recording: Recording, weighed: Sequence[Change], covered: checked.Checked
+) -> Iterator[Heard]:
     """Answers that say nothing, those of workers who have been stopped, and those that leave a question open."""
-    void, answers = hearing.void.get(recording.id, ()), hearing.answers.get(recording.id, ())
-    listeners = opinions.Nearby([answer for answer in (*answers, *void) if not (answer.misheard or answer.implausible)])
-    undecided = opinions.Nearby(
+    void, answers = change_set.void.get(recording.id, ()), change_set.answers.get(recording.id, ())
+    listeners = Nearby([answer for answer in (*answers, *void) if not (answer.misheard or answer.implausible)])
+    undecided = Nearby(
         [
-            item.change
-            for item in weighed
-            if item.is_open and item.change.worker_id and len(item.opinions) < MOST_OPINIONS - 1
+            change
+            for change in weighed
+            if believing.is_open(change) and change.worker_id and len(change.opinions) < MOST_OPINIONS - 1
         ]
     )
 
-    def is_among_first(answer: AnyRow, tries: int) -> bool:
+    def is_among_first(answer: Heard, tries: int) -> bool:
         """Fewer other workers, who are still here to be believed, have had most of its slots before."""
-        others = (o for o in listeners.over(answer) if o.id < answer.id and not hearing.workers[o.worker_id].stopped)
+        others = (o for o in listeners.over(answer) if o.id < answer.id and not change_set.workers[o.worker_id].stopped)
         shared = sum(min(o.end_slot, answer.end_slot) - max(o.first_slot, answer.first_slot) for o in others)
         return bool(shared < (tries - 0.5) * (answer.end_slot - answer.first_slot))
 
-    def leaves_gross_error(answer: AnyRow) -> bool:
+    def leaves_gross_error(answer: Heard) -> bool:
         is_open = answer.reason == Purpose.GROSS_ERROR.label and not covered.has(answer)
         return is_open and is_among_first(answer, MOST_OPINIONS - 1)
 
@@ -249,6 +246,8 @@ def _worth_another_ear(
             or answer.implausible
             or (answer.unclear and is_among_first(answer, 1))
             or leaves_gross_error(answer)
-            or (project.quality_checks and (hearing.workers[answer.worker_id].stopped or any(undecided.over(answer))))
+            or (
+                project.quality_checks and (change_set.workers[answer.worker_id].stopped or any(undecided.over(answer)))
+            )
         ):
             yield answer

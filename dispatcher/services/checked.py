@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dispatcher.planning.pieces import Purpose, slot_edges
-from dispatcher.quality import trust
+from dispatcher.quality import believing, trust
+from dispatcher.quality.answers import Heard
 from dispatcher.quality.kinds import Kind
 from dispatcher.quality.trust import Record
-from dispatcher.services.believing import APPLIED, HELD, UNDONE, Hearing, Weighed
-from dispatcher.services.opinions import AnyRow, Nearby
-from dispatcher.store.tables import MACHINES, Recording, Source
+from dispatcher.services.change_sets import ChangeSet
+from dispatcher.store.tables import Recording
 from dispatcher.transcripts import timing
+from dispatcher.transcripts.changes import APPLIED, HELD, MACHINES, UNDONE, Change, Nearby, Placed
 from dispatcher.transcripts.transcript import Transcript
 
 REQUESTER = "requester"
@@ -37,7 +38,7 @@ class Checked:
     """For each slot, an index into `people`, or -1."""
     people: list[str]
     """Workers' ids, and REQUESTER."""
-    parts: Sequence[AnyRow]
+    parts: Sequence[Heard | Change]
     """The answers and the requester's changes that each settle a part of a gap."""
 
     @property
@@ -45,10 +46,10 @@ class Checked:
         return self.by[1::2] >= 0
 
     @cached_property
-    def _parts_by_place(self) -> Nearby:
+    def _parts_by_place(self) -> Nearby[Heard | Change]:
         return Nearby(self.parts)
 
-    def has(self, place: AnyRow) -> bool:
+    def has(self, place: Placed) -> bool:
         """Whether all of an answer's or a change's place is checked."""
         if place.start is not None:
             return any(self._parts_by_place.over(place))
@@ -63,20 +64,23 @@ class Checked:
                 yield Span(start[first], end[first:stop].max(), [voice[first]], self.people[self.by[first]])
         for part in self.parts:
             voices = draft.speaker[max(part.first_slot // 2 - 1, 0) : part.first_slot // 2 + 1].tolist()
-            yield Span(part.start + offset, part.end + offset, voices, part.worker_id or REQUESTER)
+            by = part.worker_id if isinstance(part, Heard) else REQUESTER
+            yield Span((part.start or 0) + offset, (part.end or 0) + offset, voices, by)
 
 
-def of(recording: Recording, hearing: Hearing, by_worker: Mapping[str, Record], weighed: Sequence[Weighed]) -> Checked:
+def of(
+    recording: Recording, change_set: ChangeSet, by_worker: Mapping[str, Record], weighed: Sequence[Change]
+) -> Checked:
     helpful = [
         answer
-        for answer in hearing.answers.get(recording.id, ())
-        if by_worker[answer.worker_id].worth > trust.LEAST_WORTH and not hearing.workers[answer.worker_id].stopped
+        for answer in change_set.answers.get(recording.id, ())
+        if by_worker[answer.worker_id].worth > trust.LEAST_WORTH and not change_set.workers[answer.worker_id].stopped
     ]
     nearby = Nearby(helpful)
-    rewrote = {item.change.answer_id for item in weighed if item.change.kind == Kind.REWRITE}
-    refused = {item.change.answer_id for item in weighed if item.change.kind == Kind.REWRITE and item.status == UNDONE}
+    rewrote = {change.answer_id for change in weighed if change.kind == Kind.REWRITE}
+    refused = {change.answer_id for change in weighed if change.kind == Kind.REWRITE and change.status == UNDONE}
 
-    def settles(answer: AnyRow) -> bool:
+    def settles(answer: Heard) -> bool:
         """The audio disputes an answer that leaves a gross error much as it was."""
         if answer.falls_short or answer.id in refused:
             return False
@@ -84,11 +88,10 @@ def of(recording: Recording, hearing: Hearing, by_worker: Mapping[str, Record], 
             return True
         return any(other.worker_id != answer.worker_id for other in nearby.over(answer))
 
-    disputed = [item.change for item in weighed if _is_disputed(item)]
-    decided = [
-        i.change for i in weighed if i.status == APPLIED and (i.change.approved or i.change.source == Source.REQUESTER)
-    ]
-    by, people, parts = np.full(2 * recording.words + 1, -1), {REQUESTER: 0}, []
+    disputed = [change for change in weighed if _is_disputed(change)]
+    decided = [change for change in weighed if change.status == APPLIED and change.is_accepted]
+    by, people = np.full(2 * recording.words + 1, -1), {REQUESTER: 0}
+    parts: list[Heard | Change] = []
     in_dispute = Nearby(change for change in disputed if change.start is not None)
     for answer in filter(settles, helpful):
         if answer.start is None:
@@ -107,12 +110,11 @@ def of(recording: Recording, hearing: Hearing, by_worker: Mapping[str, Record], 
     return Checked(by, list(people), parts)
 
 
-def _is_disputed(item: Weighed) -> bool:
+def _is_disputed(change: Change) -> bool:
     """Whether a listener's words differ from the transcript's, and nobody has settled which are right."""
-    change = item.change
-    if not change.errors or change.approved or change.implausible or item.status not in (APPLIED, HELD):
+    if not change.errors or change.approved or change.implausible or change.status not in (APPLIED, HELD):
         return False
     if change.source in MACHINES:
-        return item.status == APPLIED and not any(opinion.agrees for opinion in item.opinions)
-    is_outvoted = any(opinion.agrees is False for opinion in item.opinions)
-    return item.is_open or (item.status == HELD and not is_outvoted)
+        return change.status == APPLIED and not any(opinion.agrees for opinion in change.opinions)
+    is_outvoted = any(opinion.agrees is False for opinion in change.opinions)
+    return believing.is_open(change) or (change.status == HELD and not is_outvoted)

@@ -13,9 +13,11 @@ from sqlalchemy.orm import Session
 
 from dispatcher.planning.pieces import Purpose
 from dispatcher.quality import evidence
+from dispatcher.quality.answers import Heard
 from dispatcher.quality.evidence import LOOKS_RIGHT_BELOW
 from dispatcher.services import claims
 from dispatcher.store.tables import Answer, Project, Recording, Segment, Worker
+from dispatcher.transcripts.changes import Change
 
 CAUSE = "workers hear other words than the draft's throughout, so the audio may be another recording's"
 WHOLESALE_SHARE, AGREEING_SHARE = 0.75, 0.5
@@ -28,7 +30,7 @@ JUNK_COHERENCE = -1.5
 """For each changed word."""
 
 
-class _Heard(NamedTuple):
+class _Counts(NamedTuple):
     """Of some answers, counting only the words that looked right, since a garbled passage usually looks it."""
 
     answers: int = 0
@@ -58,9 +60,9 @@ class Faults(NamedTuple):
 
 
 def faults(
-    answers: Mapping[str, Sequence[Any]],
+    answers: Mapping[str, Sequence[Heard]],
     workers: Mapping[str, Worker],
-    weighed: Mapping[str, Sequence[Any]],
+    weighed: Mapping[str, Sequence[Change]],
     overridden: Collection[str],
 ) -> Faults:
     """`answers` and `weighed` changes are by recording. The requester has said that the `overridden` ones fit."""
@@ -117,7 +119,7 @@ def excused_evidence(
             yield worker_id, evidence.against_the_draft(tally)
 
 
-def _by_worker(answers: Iterable[Any]) -> dict[str, dict[str, _Heard]]:
+def _by_worker(answers: Iterable[Any]) -> dict[str, dict[str, _Counts]]:
     """And then by recording."""
     each = defaultdict(list)
     for answer in answers:
@@ -127,30 +129,30 @@ def _by_worker(answers: Iterable[Any]) -> dict[str, dict[str, _Heard]]:
             changed = round(float(errors.sum()))
             agrees = len(errors) > 2 and changed < AGREEING_SHARE * len(errors)
             each[answer.worker_id, answer.recording_id].append(
-                _Heard(1, agrees, len(errors), changed, answer.coherence)
+                _Counts(1, agrees, len(errors), changed, answer.coherence)
             )
-    found: dict[str, dict[str, _Heard]] = defaultdict(dict)
+    found: dict[str, dict[str, _Counts]] = defaultdict(dict)
     for (worker_id, recording_id), heard in each.items():
         found[worker_id][recording_id] = _total(heard)
     return found
 
 
-def _total(heard: Iterable[_Heard]) -> _Heard:
-    return _Heard(*map(sum, zip(*heard, strict=True)))
+def _total(heard: Iterable[_Counts]) -> _Counts:
+    return _Counts(*map(sum, zip(*heard, strict=True)))
 
 
-def _are_confirmed(weighed: Iterable[Any]) -> bool:
+def _are_confirmed(weighed: Iterable[Change]) -> bool:
     """Whether those who heard a place again mostly made the same changes, and not one change everywhere."""
     agreed, refused = set(), 0
-    for item in weighed:
-        if item.change.worker_id and item.change.doubt < LOOKS_RIGHT_BELOW:
-            refused += sum(opinion.agrees is False for opinion in item.opinions)
-            if any(opinion.agrees for opinion in item.opinions):
-                agreed.add(item.change.text.casefold())
+    for change in weighed:
+        if change.worker_id and change.doubt < LOOKS_RIGHT_BELOW:
+            refused += sum(opinion.agrees is False for opinion in change.opinions)
+            if any(opinion.agrees for opinion in change.opinions):
+                agreed.add(change.text.casefold())
     return len(agreed) >= max(CONVINCING_AGREEMENTS, refused)
 
 
-def _disputed_by_good_workers(by_worker: Mapping[str, Mapping[str, _Heard]]) -> Iterator[str]:
+def _disputed_by_good_workers(by_worker: Mapping[str, Mapping[str, _Counts]]) -> Iterator[str]:
     """The recordings that several people, or one at length, disagree with wholesale while doing well on others."""
     accusers = defaultdict(list)
     for own in by_worker.values():
@@ -164,7 +166,7 @@ def _disputed_by_good_workers(by_worker: Mapping[str, Mapping[str, _Heard]]) -> 
             yield key
 
 
-def _disputed_by(own: Mapping[str, _Heard]) -> list[str]:
+def _disputed_by(own: Mapping[str, _Counts]) -> list[str]:
     """The recordings that a worker disagrees with wholesale, if they do well on the rest."""
     rest = _total(heard for heard in own.values() if not heard.is_wholesale)
     does_well = rest.words >= WORDS_TO_TELL and rest.changed <= AGREEING_SHARE * rest.words

@@ -10,11 +10,9 @@ from numpy.typing import NDArray
 from dispatcher.quality.kinds import Kind as ChangeKind
 from dispatcher.screening.gross_errors import FOR_LISTENERS, GrossError, Kind
 from dispatcher.services.assessing import Assessment
-from dispatcher.services.believing import APPLIED
-from dispatcher.services.opinions import Nearby
-from dispatcher.store.tables import Recording, Source
+from dispatcher.store.tables import Recording
 from dispatcher.transcripts import tokens
-from dispatcher.transcripts.changes import Change
+from dispatcher.transcripts.changes import APPLIED, Change, Nearby, Source
 
 WRONG_SHARE = 0.9
 """Of what is expected in a gross error, since a few turn out to be none."""
@@ -45,10 +43,10 @@ class State(NamedTuple):
 def states(recording: Recording, gross: Sequence[GrossError], assessment: Assessment) -> list[State]:
     if not gross:
         return []
-    hearing, covered, offset = assessment.hearing, assessment.covered[recording.id], recording.offset_seconds
-    applied = Nearby(item.change for item in assessment.weighed.get(recording.id, ()) if item.status == APPLIED)
-    void = (answer for answer in hearing.void.get(recording.id, ()) if answer.unclear and not answer.misheard)
-    tried = Nearby([*hearing.answers.get(recording.id, ()), *void])
+    change_set, covered, offset = assessment.change_set, assessment.covered[recording.id], recording.offset_seconds
+    applied = Nearby(change for change in assessment.weighed.get(recording.id, ()) if change.status == APPLIED)
+    void = (answer for answer in change_set.void.get(recording.id, ()) if answer.unclear and not answer.misheard)
+    tried = Nearby([*change_set.answers.get(recording.id, ()), *void])
     found, part_slots = [], count(recording.first_part_slot)
     for error in gross:
         if error.first_word < error.end_word:
@@ -71,7 +69,7 @@ def states(recording: Recording, gross: Sequence[GrossError], assessment: Assess
         rewrites = [change for change in there if change.kind == ChangeKind.REWRITE and change.answer_id not in short]
         if rewrites:
             # What its worker has missed.
-            left = error.errors * (1 - max(assessment.by_worker[change.worker_id].fix for change in rewrites))
+            left = error.errors * (1 - max(assessment.by_worker[c.worker_id].fix for c in rewrites if c.worker_id))
         else:
             left = WRONG_SHARE * error.errors * share * (error.kind in FOR_LISTENERS)
         is_unresolved = share > 0 and not is_withheld and error.kind != Kind.INVENTED

@@ -12,9 +12,9 @@ from dispatcher.audio.clips import padded
 from dispatcher.planning import batching
 from dispatcher.planning.pieces import NO_SEGMENTS, Purpose, Segments
 from dispatcher.screening.gross_errors import FOR_LISTENERS
-from dispatcher.services import claims, drafts, plan_store, planting, sampling, shown_words
+from dispatcher.services import claims, drafts, lines, plan_store, planting, sampling
 from dispatcher.services.access import existing
-from dispatcher.services.adapting import notes
+from dispatcher.services.adapting import spellings
 from dispatcher.services.time_box import TimeBox
 from dispatcher.store.columns import new_id
 from dispatcher.store.tables import Plan, Project, Recording, Segment, Worker
@@ -70,7 +70,11 @@ def choose(session: Session, project: Project, worker: Worker, box: TimeBox, ran
         for position, index in enumerate(order):
             segments.append(_segment(session, recordings[owner[index]], ranked[index], scores, position))
             spans.append((ranked[index]["first_slot"], ranked[index]["end_slot"]))
+        lines.put_on(session, project, worker.id, segments)
+        for segment, (first, end) in zip(segments, spans, strict=True):
+            _doubt_as_shown(segment, scores["removable"][first:end])
         planting.plant(session, project, worker, segments, box.seconds, random)
+        lines.finish(session, segments)
 
     def outdated(plan: Plan | None) -> bool:
         return plan is not None and plan.claims_version != project.claims_version
@@ -146,12 +150,7 @@ def _segment(
         )
         segment.end_slot = segment.first_slot + 1
     first, end = segment.first_word, segment.end_word
-    notes.put_on(segment, recording, scores)
-    segment.text = shown_words.text_of(segment, draft)
-    for _, since, until, _ in segment.applied:
-        # What is in doubt there is the text as shown.
-        own = slice(since - segment.first_slot, until - segment.first_slot)
-        segment.doubt[own] = segment.prior_doubt[own] = np.minimum(segment.doubt, scores["removable"][slots])[own]
+    segment.terms = spellings.of_segment(segment, recording, scores)
     # Where only cues are timed, a word may be anywhere in its cue. A gross error has times of its own.
     vague = slice(first, first if is_gross else end)
     segment.clip_start, segment.clip_end = padded(
@@ -171,6 +170,13 @@ def _segment(
         elif is_near and other.start >= segment.end:
             segment.context_end_word, segment.clip_end = end, min(segment.clip_end, other.start)
     return segment
+
+
+def _doubt_as_shown(segment: Segment, removable: NDArray[np.float16]) -> None:
+    """Where the line has a change, that is what is in doubt, and not the draft."""
+    for change in lines.stored(segment.applied):
+        own = slice(*(max(slot - segment.first_slot, 0) for slot in (change.first_slot, change.end_slot)))
+        segment.doubt[own] = segment.prior_doubt[own] = np.minimum(segment.doubt, removable)[own]
 
 
 def _readable(recording: Recording, draft: Transcript, outwards: range) -> int:

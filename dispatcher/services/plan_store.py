@@ -18,7 +18,7 @@ CACHED_BYTES = 128 << 20
 
 Arrays = dict[str, NDArray[Any]]
 """Every plan has `segments`. The deep plan also has `samples`, the crowd's cost `grid`, the arrays
-of a `learning.Survey`, and the machines' `notes`."""
+of a `learning.Survey`, and the `spellings` of terms."""
 
 
 def packed(**arrays: Any) -> bytes:

@@ -1,4 +1,4 @@
-"""Putting checks into a batch. A planted word lives only in that one segment's row."""
+"""Putting checks into a batch. A planted word lives only in the rows of that batch's segments."""
 
 import threading
 from collections import Counter
@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
 from dispatcher.quality import checks, evidence
-from dispatcher.services import drafts, records, shown_words, withholding
+from dispatcher.services import drafts, lines, records, withholding
 from dispatcher.services.access import existing
 from dispatcher.store.tables import Project, Recording, Segment, Standing, Worker
 from dispatcher.transcripts import tokens
@@ -49,13 +49,12 @@ def _plant_in(session: Session, segment: Segment, random: np.random.Generator) -
     vocabulary = _vocabulary(segment.recording_id, tuple(map(tuple, withheld)), draft)
     nearby = set(tokens.comparable(draft.words[segment.context_first_word : segment.context_end_word]))
     doubt = np.minimum(segment.doubt, segment.prior_doubt)[segment.word_slots].astype(np.float64)
-    for _, since, until, _ in segment.applied + segment.suggested:
-        # Nor beside a machine's change, which a wrong word would be taken as part of.
-        doubt[max(since // 2 - first - 1, 0) : until // 2 - first + 1] = 1
+    for change in lines.stored(segment.applied + segment.own + segment.suggested):
+        # Nor beside a change, which a wrong word would be taken as part of.
+        doubt[max(change.first_word - first - 1, 0) : max(change.end_word - first + 1, 0)] = 1
     planted = checks.plant(draft.words[first:end], doubt, vocabulary, nearby, random)
     if planted:
         segment.planted_word, segment.planted_text = first + planted[0], planted[1]
-        segment.text = shown_words.text_of(segment, draft)
     return planted is not None
 
 

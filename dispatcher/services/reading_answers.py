@@ -1,9 +1,9 @@
 """What an answer says: its changes to the draft, the errors it found, and what it shows of its worker."""
 
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 from sqlalchemy.orm import Session
@@ -13,12 +13,16 @@ from dispatcher.adaptation.language import Swap
 from dispatcher.audio.speech import DETECTOR_LAG_SECONDS
 from dispatcher.planning import labels
 from dispatcher.planning.pieces import SHORTEST_PAUSE_SECONDS, Purpose
-from dispatcher.quality import evidence, kinds, plausibility, weighing
+from dispatcher.quality import comparing, evidence, kinds, plausibility, weighing
+from dispatcher.quality.answers import Verdict
+from dispatcher.quality.comparing import Comparison
 from dispatcher.quality.evidence import LOOKS_RIGHT_BELOW
 from dispatcher.quality.kinds import Kind
-from dispatcher.services import drafts, verdicts
-from dispatcher.store.tables import Change, Recording, Segment, Source
-from dispatcher.transcripts import changes, normalising, splicing, tokens, vocabulary
+from dispatcher.services import drafts, lines
+from dispatcher.store.tables import Change as ChangeRow
+from dispatcher.store.tables import Recording, Segment
+from dispatcher.transcripts import changes, normalising, retyping, splicing, tokens, vocabulary
+from dispatcher.transcripts.changes import Change, Source
 from dispatcher.transcripts.transcript import Transcript
 
 LIKE_THE_PLANT = 0.7
@@ -33,11 +37,34 @@ CONTEXT_DOUBT = 0.05
 """For a change outside the segment, whose slots were not scored when it was leased."""
 
 
+class Typed(NamedTuple):
+    """A worker's words as they were sent: the whole `line`, or else its parts."""
+
+    text: str | None = None
+    before: str | None = None
+    after: str | None = None
+    line: str | None = None
+    shown: str | None = None
+    """The line before they typed, if the client had put the batch's other answers into it."""
+
+    def as_lines(self, segment: Segment, draft: Transcript) -> tuple[str, str]:
+        """What was shown, and what the worker made of it."""
+        words = lines.words(segment, draft)
+        whole, parts = lines.text_of(words), lines.parts(words)
+        if self.line is None:
+            return whole, retyping.as_line(parts, self.before, self.text or "", self.after)
+        if retyping.lacks_context(parts, self.line):
+            return whole, retyping.as_line(parts, None, self.line, None)
+        return whole if self.shown is None else self.shown, self.line
+
+
 class Reading(NamedTuple):
-    changes: list[Change]
+    changes: list[ChangeRow]
     slot_errors: NDArray[np.float64]
     tally: evidence.Tally
-    verdicts: list[list[Any]]
+    verdicts: list[Verdict]
+    text: str = ""
+    """What the asked words have become."""
     falls_short: bool = False
     coherence: float = 0.0
 
@@ -49,7 +76,7 @@ class Reading(NamedTuple):
         """Its words say nothing of the draft. Or many such answers would make the draft look poor, and them good."""
         tally = evidence.empty()
         tally[evidence.IMPLAUSIBLE] = 1
-        return Reading(self.changes, np.zeros(0), tally, [])
+        return Reading(self.changes, np.zeros(0), tally, [], self.text)
 
 
 def given_up(segment: Segment) -> Reading:
@@ -57,51 +84,34 @@ def given_up(segment: Segment) -> Reading:
     doubt = segment.prior_doubt[segment.word_slots]
     tally = evidence.of_words(doubt, np.zeros(len(doubt), bool))
     tally[evidence.LEFT] = segment.planted_word is not None
-    return Reading([], np.zeros(0), tally, [])
+    return Reading([], np.zeros(0), tally, [], segment.text)
 
 
-def read(
-    session: Session,
-    recording: Recording,
-    segment: Segment,
-    text: str,
-    before: str | None,
-    after: str | None,
-    seconds: float,
-) -> Reading:
-    draft = drafts.load(session, recording.id)
-    context = segment.context_first_word, segment.context_end_word
-    # Blank context is a client that sends every field, and not eight words that were never said.
-    before, after = (part if part and part.strip() else None for part in (before, after))
-    found = changes.changes_from_answer(
-        draft, segment.first_slot, segment.end_slot, text, context=context, before=before, after=after
-    )
-    found = [_placed(session, recording, draft, segment, change) for change in found]
+def read(session: Session, recording: Recording, segment: Segment, typed: Typed, seconds: float) -> Reading:
+    draft, asked = drafts.load(session, recording.id), lines.asked(segment)
+    line = comparing.Line(range(segment.context_first_word, segment.context_end_word), asked, lines.given(segment))
+    compared = comparing.compare(draft, line, *typed.as_lines(segment, draft))
+    found = [_placed(session, recording, draft, segment, change) for change in compared.own]
+    compared = compared._replace(own=found)
     if segment.reason == Purpose.GROSS_ERROR.label:
-        reading = _of_gross_error(recording, draft, segment, found)
+        reading = _of_gross_error(recording, draft, segment, compared)
         if speech := drafts.speech_in_step(session, recording):
             spoken = float(speech.seconds_in(segment.start, segment.end))
-            reading = reading._replace(falls_short=plausibility.is_too_short(text, spoken))
+            reading = reading._replace(falls_short=plausibility.is_too_short(compared.text, spoken))
     else:
-        reading = _of_ordinary(recording, draft, segment, found)
+        reading = _of_ordinary(recording, draft, segment, compared)
+    reading = reading._replace(text=compared.text)
     reading.tally[evidence.RUSHED] = evidence.is_rushed(seconds, segment.end - segment.start)
     new = np.array([plausibility.length(change.text) for change in found])
-    old = sum(plausibility.length(draft.text(change.first_slot // 2, change.end_slot // 2)) for change in found)
-    typed = new[[_is_within(segment, change) for change in found]].sum()
-    too_long = plausibility.is_too_long(segment.text, typed, new.sum() - old, segment.clip_end - segment.clip_start)
+    old = sum(plausibility.length(draft.text(change.first_word, change.end_word)) for change in found)
+    within = new[[comparing.is_within(asked, change) for change in found]].sum()
+    too_long = plausibility.is_too_long(segment.text, within, new.sum() - old, segment.clip_end - segment.clip_start)
     return reading.as_implausible() if too_long else reading
 
 
-def _is_within(segment: Segment, change: changes.Change) -> bool:
-    """Words that are added at its edges are too."""
-    return segment.first_word <= change.first_slot // 2 and change.end_slot // 2 <= segment.end_word
-
-
-def _placed(
-    session: Session, recording: Recording, draft: Transcript, segment: Segment, change: changes.Change
-) -> changes.Change:
+def _placed(session: Session, recording: Recording, draft: Transcript, segment: Segment, change: Change) -> Change:
     """An insertion, with what the segment and the audio show of where in its gap the words were said."""
-    at = change.first_slot // 2
+    at = change.first_word
     if change.first_slot % 2:
         return change
     if segment.part_slot is not None and at == segment.first_word:
@@ -109,13 +119,16 @@ def _placed(
         return replace(change, start=start, end=end)
     if not 0 < at < len(draft):
         return change
+    opens, closes = at == segment.first_word, at == segment.end_word
+    if splicing.is_sound(change.text):
+        # It is no speech, and has no punctuation to tell which sentence it belongs to.
+        return replace(change, leads=opens and not closes)
     if splicing.room(draft, at) > 2 * TELLING_SECONDS and (speech := drafts.speech_in_step(session, recording)):
         edges = np.linspace(draft.end[at - 1], draft.start[at], 3) + DETECTOR_LAG_SECONDS
         early, late = speech.seconds_in(edges[:-1], edges[1:])
         if abs(late - early) >= TELLING_SECONDS:
             return replace(change, leads=bool(late > early))
     # A worker hears and types the segment's own words. One that takes in the whole pause shows nothing.
-    opens, closes = at == segment.first_word, at == segment.end_word
     own_gap = (
         segment.first_slot <= change.first_slot < segment.end_slot
         and splicing.room(draft, at) >= SHORTEST_PAUSE_SECONDS
@@ -125,21 +138,23 @@ def _placed(
     return replace(change, leads=opens)
 
 
-def _of_gross_error(recording: Recording, draft: Transcript, segment: Segment, found: list[changes.Change]) -> Reading:
+def _of_gross_error(recording: Recording, draft: Transcript, segment: Segment, compared: Comparison) -> Reading:
     """Where nearly everything is wrong, one rewrite stands or falls whole, and shows little of its worker."""
-    own = [change for change in found if _is_within(segment, change)]
+    asked = lines.asked(segment)
+    found, _ = _without_plants(recording, draft, segment, compared)
+    own = [c for c in changes.in_order(found + _kept(segment, compared)) if comparing.is_within(asked, c)]
     errors = sum(normalising.errors_mended(draft, own))
     if not errors or errors < REWRITTEN_SHARE * segment.expected_errors:
-        return _of_ordinary(recording, draft, segment, found)
+        return _of_ordinary(recording, draft, segment, compared)
     rewrite = own[0]
     if segment.first_word < segment.end_word:
         words, at = [], segment.first_word
         for change in own:
-            words += draft.words[at : change.first_slot // 2] + tokens.split(change.text)
-            at = change.end_slot // 2
+            words += draft.words[at : change.first_word] + tokens.split(change.text)
+            at = change.end_word
         words += draft.words[at : segment.end_word]
         text = tokens.join(words, tokens.usual_joins(words))
-        rewrite = changes.Change(2 * segment.first_word + 1, 2 * segment.end_word, text)
+        rewrite = Change(2 * segment.first_word + 1, 2 * segment.end_word, text)
     tally, unsure = evidence.empty(), np.zeros(len(segment.doubt), bool)
     others = [change for change in found if change not in own]
     pairs = zip(others, normalising.errors_mended(draft, others), strict=True)
@@ -147,24 +162,24 @@ def _of_gross_error(recording: Recording, draft: Transcript, segment: Segment, f
     zipf = [vocabulary.zipf(word, recording.language) for word in normalising.spoken(rewrite.text)[0]]
     weights = {"errors": errors, "doubt": GROSS_DOUBT, "plausibility": weighing.plausibility_of_rewrite(zipf)}
     rows.append(
-        Change(recording_id=recording.id, source=Source.WORKER, kind=int(Kind.REWRITE), **vars(rewrite), **weights)
-    )
-    return Reading(rows, np.full(len(segment.doubt), errors / len(segment.doubt)), tally, [])
-
-
-def _of_ordinary(recording: Recording, draft: Transcript, segment: Segment, found: list[changes.Change]) -> Reading:
-    tally = evidence.empty()
-    if segment.planted_word is not None and segment.planted_text is not None:
-        found, outcome = _without_the_plant(
-            draft, found, segment.planted_word, segment.planted_text, recording.language
+        ChangeRow(
+            recording_id=recording.id, source=Source.WORKER, kind=int(Kind.REWRITE), **rewrite.wording(), **weights
         )
+    )
+    return Reading(rows, np.full(len(segment.doubt), errors / len(segment.doubt)), tally, compared.verdicts)
+
+
+def _of_ordinary(recording: Recording, draft: Transcript, segment: Segment, compared: Comparison) -> Reading:
+    tally, restyled = evidence.empty(), compared.restyled
+    found, outcome = _without_plants(recording, draft, segment, compared)
+    if segment.planted_word is not None:
         # Where the word was in doubt anyway, another word in its place says nothing against the worker.
         was_sure = segment.prior_doubt[2 * segment.planted_word + 1 - segment.first_slot] < evidence.SURE_BELOW
         tally[evidence.RESTORED if outcome == evidence.MANGLED and not was_sure else outcome] = 1
-    own, restyled, on_given = verdicts.sort(draft, segment, found)
-    counts, slot_errors = _errors(draft, segment, own)
+    counts, slot_errors = _errors(draft, segment, found)
     # The error model learns about the draft, so there the changes that were left standing count too.
-    found, draft_errors = own, _errors(draft, segment, found)[1] if on_given else slot_errors
+    kept = _kept(segment, compared)
+    draft_errors = _errors(draft, segment, changes.in_order(found + kept))[1] if kept else slot_errors
 
     doubt, words = segment.prior_doubt, segment.word_slots
     telling = np.zeros(len(doubt), bool)
@@ -174,16 +189,16 @@ def _of_ordinary(recording: Recording, draft: Transcript, segment: Segment, foun
     tally += evidence.of_words(doubt[telling], slot_errors[telling] > 0)
     sure = telling & (doubt < evidence.SURE_BELOW)
     rows = [_weighable(recording, draft, segment, *pair, sure, tally) for pair in zip(found, counts, strict=True)]
-    # A machine found these words, so they say nothing of the worker.
+    # Somebody else found these words, so they say nothing of the worker.
     for pair in zip(restyled, normalising.errors_mended(draft, restyled), strict=True):
         rows.append(_weighable(recording, draft, segment, *pair, sure, evidence.empty()))
     tally[evidence.OCCASIONS], tally[evidence.EXPLAINED] = kinds.chances(
         doubt[segment.first_slot % 2 :: 2], doubt[words]
     )
-    return Reading(rows, draft_errors, tally, on_given, coherence=_coherence(recording, draft, segment, rows))
+    return Reading(rows, draft_errors, tally, compared.verdicts, coherence=_coherence(recording, draft, segment, rows))
 
 
-def _coherence(recording: Recording, draft: Transcript, segment: Segment, rows: list[Change]) -> float:
+def _coherence(recording: Recording, draft: Transcript, segment: Segment, rows: list[ChangeRow]) -> float:
     """Of the changes to words that looked right. Only English has a model of which words go together."""
     doubt = segment.prior_doubt[segment.word_slots]
     swaps = [
@@ -197,9 +212,7 @@ def _coherence(recording: Recording, draft: Transcript, segment: Segment, rows: 
     return float((gains.clip(-MOST_COHERENCE, MOST_COHERENCE) - MISHEARD_COHERENCE).sum())
 
 
-def _errors(
-    draft: Transcript, segment: Segment, found: list[changes.Change]
-) -> tuple[list[float], NDArray[np.float64]]:
+def _errors(draft: Transcript, segment: Segment, found: list[Change]) -> tuple[list[float], NDArray[np.float64]]:
     """Those that each change mends, and those in each slot."""
     counts = normalising.errors_mended(draft, found)
     mended = [(change.first_slot, change.end_slot, count) for change, count in zip(found, counts, strict=True)]
@@ -210,13 +223,13 @@ def _weighable(
     recording: Recording,
     draft: Transcript,
     segment: Segment,
-    change: changes.Change,
+    change: Change,
     errors: float,
     sure: NDArray[np.bool_],
     tally: evidence.Tally,
-) -> Change:
+) -> ChangeRow:
     """The change with what it will be weighed by. What it shows of the worker is added to `tally`."""
-    first, end = change.first_slot // 2, change.end_slot // 2
+    first, end = change.first_word, change.end_word
     slots = np.arange(change.first_slot, change.end_slot, 2) - segment.first_slot
     slots = slots[(slots >= 0) & (slots < len(segment.doubt))]
     (old, old_keys), (new, new_keys) = map(normalising.spoken, (draft.text(first, end), change.text))
@@ -229,9 +242,9 @@ def _weighable(
         tally[evidence.ALIKE if kind == Kind.ALIKE else evidence.UNLIKE] += 1
         if recording.language:
             tally[evidence.NON_WORD if min(new_zipf) < weighing.NON_WORD_BELOW_ZIPF else evidence.REAL_WORD] += 1
-    return Change(
+    return ChangeRow(
         recording_id=recording.id,
-        **vars(change),
+        **change.wording(),
         source=Source.WORKER,
         in_context=not len(slots),
         kind=int(kind),
@@ -241,9 +254,28 @@ def _weighable(
     )
 
 
+def _kept(segment: Segment, compared: Comparison) -> list[Change]:
+    """Other people's and machines' changes to the asked words that the worker has heard and let stand."""
+    left = [change for change in compared.left if change.id]
+    return [change for change in left + compared.restyled if changes.overlap(change, lines.asked(segment))]
+
+
+def _without_plants(
+    recording: Recording, draft: Transcript, segment: Segment, compared: Comparison
+) -> tuple[list[Change], int]:
+    """The worker's changes that owe nothing to a planted word, and what became of the segment's own."""
+    found, outcome = compared.own, evidence.RESTORED
+    for plant in lines.given(segment):
+        if not plant.id:
+            found, fate = _without_the_plant(draft, found, plant.first_word, plant.text, recording.language)
+            if plant.first_word == segment.planted_word:
+                outcome = evidence.LEFT if plant in compared.left else fate
+    return found, outcome
+
+
 def _without_the_plant(
-    draft: Transcript, found: list[changes.Change], word: int, planted: str, spoken: str | None
-) -> tuple[list[changes.Change], int]:
+    draft: Transcript, found: list[Change], word: int, planted: str, spoken: str | None
+) -> tuple[list[Change], int]:
     """The changes that owe nothing to the planted word, and what became of it."""
     planted_key, key = map(normalising.key, (planted, draft.words[word]))
     kept, outcomes = [], {evidence.RESTORED}

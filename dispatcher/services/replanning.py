@@ -24,7 +24,7 @@ from dispatcher.services import (
     surveying,
 )
 from dispatcher.services.access import existing
-from dispatcher.services.adapting import notes, sources
+from dispatcher.services.adapting import sources, spellings
 from dispatcher.services.context import Context
 from dispatcher.services.time_box import GRACE_SECONDS
 from dispatcher.store.tables import (
@@ -97,7 +97,7 @@ def plan_project(context: Context, project_id: str, version: int) -> None:
         unconfirmed |= {
             key for key, span in wanted.items() if key in in_hand or np.ptp(np.searchsorted(free, span[:2]))
         }
-    scores = survey.scores._asdict() | notes.arrays(recordings, assessment.weighed, adapted)
+    scores = survey.scores._asdict() | spellings.arrays(recordings, adapted)
     arrays = plan_store.packed(segments=segments[:DEEP_PLAN_SEGMENTS], samples=samples, grid=grid, **scores)
 
     basis = {"generation": seen.generation, "claims_version": seen.claims_version, "answers": seen.answers}

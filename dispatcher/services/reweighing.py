@@ -5,23 +5,32 @@ from collections.abc import Hashable, Sequence
 from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
 
-from dispatcher.services import believing
-from dispatcher.store.tables import Answer, Change, Project, Recording, Segment, Worker
+from dispatcher.services import change_sets
+from dispatcher.services.change_sets import ChangeSet
+from dispatcher.store.tables import Answer, Project, Recording, Segment, Worker
+from dispatcher.store.tables import Change as ChangeRow
 
 # More ids than this make a longer query than weighing the whole project.
 MOST_NAMED = 500
 
 
 def stamps(session: Session, project: Project, recordings: Sequence[Recording]) -> dict[str, Hashable]:
-    """By recording, a summary of all that its changes are weighed by. Ask for it before `hear`."""
+    """By recording, a summary of all that its changes are weighed by. Ask for it before `load`."""
     own = Recording.project_id == project.id
-    flagged = (func.sum(case((flag, Change.id))) for flag in (Change.undone, Change.approved, Change.withdrawn))
+    flagged = (
+        func.sum(case((flag, ChangeRow.id))) for flag in (ChangeRow.undone, ChangeRow.approved, ChangeRow.withdrawn)
+    )
     sums = select(
-        *(Change.recording_id, func.count(), func.max(Change.created_at), func.max(Change.name_id), *flagged),
-        *(func.count(Change.fluency), func.sum(Change.plausibility), func.sum(func.length(Change.text))),
+        *(ChangeRow.recording_id, func.count(), func.max(ChangeRow.created_at), func.max(ChangeRow.name_id), *flagged),
+        *(
+            func.sum(ChangeRow.decision),
+            func.count(ChangeRow.fluency),
+            func.sum(ChangeRow.plausibility),
+            func.sum(func.length(ChangeRow.text)),
+        ),
     )
     changes = {
-        row[0]: tuple(row) for row in session.execute(sums.join(Recording).where(own).group_by(Change.recording_id))
+        row[0]: tuple(row) for row in session.execute(sums.join(Recording).where(own).group_by(ChangeRow.recording_id))
     }
     answered = select(Segment.recording_id, func.max(Answer.id)).join_from(Segment, Answer).join(Recording).where(own)
     latest = dict(session.execute(answered.group_by(Segment.recording_id)).all())
@@ -32,7 +41,7 @@ def stamps(session: Session, project: Project, recordings: Sequence[Recording]) 
     return {r.id: (changes.get(r.id), r.id in latest and crowd, project.quality_checks, r.state) for r in recordings}
 
 
-def hear(session: Session, project: Project, stale: Sequence[Recording]) -> believing.Hearing:
+def load(session: Session, project: Project, stale: Sequence[Recording]) -> ChangeSet:
     named = len(stale) <= MOST_NAMED
     which = Recording.id.in_([recording.id for recording in stale]) if named else Recording.project_id == project.id
-    return believing.hear(session, which, only_to_weigh=True)
+    return change_sets.load(session, which)

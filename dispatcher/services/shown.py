@@ -1,16 +1,18 @@
 """What a worker is shown of a segment: its words, its context and its clip, and nothing else of the draft."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from dispatcher.errors import NotFound
-from dispatcher.services import drafts, media, shown_words
+from dispatcher.services import drafts, lines, media, withholding
+from dispatcher.services.access import existing
 from dispatcher.services.context import Context
-from dispatcher.services.shown_words import ShownWord, text_of
-from dispatcher.store.tables import Answer, Batch, Recording, Segment, Worker
+from dispatcher.services.reading_answers import Typed
+from dispatcher.store.tables import Answer, Batch, Project, Recording, Segment, Worker
 from dispatcher.transcripts.transcript import Transcript
 
 MORE_CONTEXT_SECONDS = 10.0
@@ -26,7 +28,8 @@ class Suggestion(NamedTuple):
     old: str
     new: str
     text: str
-    """The segment's whole text with it."""
+    """The asked words with it."""
+    line: str
 
 
 @dataclass(frozen=True)
@@ -36,29 +39,38 @@ class ShownSegment:
     draft: Transcript
     answer: Answer | None
 
+    @cached_property
+    def words(self) -> list[lines.Word]:
+        return lines.words(self.segment, self.draft, first_slot=self.recording.first_slot)
+
+    @property
+    def line(self) -> str:
+        return lines.text_of(self.words)
+
     @property
     def before(self) -> str:
-        return self.draft.text(self.segment.context_first_word, self.segment.first_word)
+        return lines.parts(self.words)[0]
 
     @property
     def after(self) -> str:
-        return self.draft.text(self.segment.end_word, self.segment.context_end_word)
+        return lines.parts(self.words)[2]
 
     @property
-    def words(self) -> list[ShownWord]:
-        segment, draft = self.segment, self.draft
-        return [
-            *shown_words.plain(draft, segment.context_first_word, segment.first_word, "before"),
-            *shown_words.of(segment, draft),
-            *shown_words.plain(draft, segment.end_word, segment.context_end_word, "after"),
-        ]
+    def sent(self) -> dict[str, object] | None:
+        """The answer so far, both as it came and as one line."""
+        if (answer := self.answer) is None:
+            return None
+        typed = Typed(*(getattr(answer, name) for name in Typed._fields))
+        shown, line = typed.as_lines(self.segment, self.draft)
+        line = shown if answer.unclear and answer.line is None else " ".join(line.split())
+        return typed._asdict() | {"shown": shown, "line": line, "seconds": answer.seconds, "unclear": answer.unclear}
 
     @property
     def suggestions(self) -> list[Suggestion]:
-        segment, draft = self.segment, self.draft
         return [
-            Suggestion(draft.text(since // 2, until // 2), text, text_of(segment, draft, [[key, since, until, text]]))
-            for key, since, until, text in segment.suggested
+            Suggestion(self.draft.text(c.first_word, c.end_word), c.text, lines.parts(line)[1], lines.text_of(line))
+            for c in lines.stored(self.segment.suggested)
+            for line in [lines.words(self.segment, self.draft, [c])]
         ]
 
     @property
@@ -69,7 +81,8 @@ class ShownSegment:
         segment, draft = self.segment, self.draft
         words = range(segment.context_first_word, segment.context_end_word)
         spans = [(segment.start, segment.end), *((draft.audible_start[i], draft.audible_end[i]) for i in words)]
-        return any(self.recording.withholds(*span) for span in spans)
+        changed = (withholding.hides(self.recording, draft, c) for c in lines.stored(segment.applied + segment.own))
+        return any(self.recording.withholds(*span) for span in spans) or any(changed)
 
     @property
     def wide_clip_start(self) -> float:
@@ -86,6 +99,31 @@ def shown_segments(session: Session, batch: Batch) -> list[ShownSegment]:
     ).all()
     shown = (ShownSegment(segment, row, drafts.load(session, row.id), answer) for segment, row, answer in rows)
     return [item for item in shown if not item.is_withheld]
+
+
+def refresh(context: Context, batch: Batch) -> None:
+    """Bring the lines of an open batch's unanswered segments up to date, for a worker who asks for it again."""
+    with context.read() as session:
+        segments = session.scalars(select(Segment).where(Segment.batch_id == batch.id)).all()
+        answers = select(Answer.id, Answer.segment_id).join(Segment).where(Segment.batch_id == batch.id)
+        answered = dict(session.execute(answers).all())
+        # The rows are written below, and only those that differ.
+        session.expunge_all()
+        before = [_line_columns(segment) for segment in segments]
+        lines.put_on(session, existing(session, Project, batch.project_id), batch.worker_id, segments, answered)
+        lines.finish(session, segments)
+    done = set(answered.values())
+    if newer := [s for s, old in zip(segments, before, strict=True) if s.id not in done and _line_columns(s) != old]:
+        with context.locked(batch.project_id) as (session, _):
+            unanswered = ~select(Answer.id).where(Answer.segment_id == Segment.id).exists()
+            for segment in newer:
+                row = update(Segment).where(Segment.id == segment.id, unanswered)
+                session.execute(row.values(_line_columns(segment)))
+
+
+def _line_columns(segment: Segment) -> dict[str, object]:
+    names = "context_first_word", "context_end_word", "applied", "own", "suggested", "text"
+    return {name: getattr(segment, name) for name in names}
 
 
 def own_segment(session: Session, worker: Worker, segment_id: str) -> tuple[Segment, Batch, Recording]:

@@ -12,10 +12,10 @@ from dispatcher.planning import error_model, remaining
 from dispatcher.planning.error_model import Checked, Described
 from dispatcher.planning.pieces import Purpose, indices_between
 from dispatcher.quality import weighing
+from dispatcher.quality.answers import Heard
 from dispatcher.screening.gross_errors import Kind
 from dispatcher.services import assessing, drafts, mending, records, sampling, summaries
 from dispatcher.services.assessing import Assessment
-from dispatcher.services.opinions import AnyRow
 from dispatcher.store.tables import Project, Recording
 
 RATES = "error_rate", "error_rate_low", "error_rate_high"
@@ -63,7 +63,7 @@ def survey(
     described: Mapping[str, Described],
     assessment: Assessment,
 ) -> Survey:
-    hidden = assessment.hearing.hidden
+    hidden = assessment.change_set.hidden
     known = {key: found.with_hidden_errors(hidden[key]) if key in hidden else found for key, found in described.items()}
     answered = {key: _checked(known[key], assessment, own) for key in known if (own := _ordinary(assessment, key))}
     learned = error_model.learn(list(answered.values())) if answered else None
@@ -118,7 +118,7 @@ def _summary(
     samples = [
         words[answer.first_slot // 2 : answer.end_slot // 2]
         for answer in answers
-        if answer.reason == Purpose.SAMPLE.label and not assessment.hearing.workers[answer.worker_id].stopped
+        if answer.reason == Purpose.SAMPLE.label and not assessment.change_set.workers[answer.worker_id].stopped
     ]
     return Summary(
         summaries.columns(recording, drafts.load(session, recording.id), states, assessment),
@@ -130,15 +130,15 @@ def _summary(
     )
 
 
-def _ordinary(assessment: Assessment, recording_id: str) -> list[AnyRow]:
+def _ordinary(assessment: Assessment, recording_id: str) -> list[Heard]:
     """An answer about a gross error says nothing of the words around it."""
-    answers = assessment.hearing.answers.get(recording_id, ())
+    answers = assessment.change_set.answers.get(recording_id, ())
     return [answer for answer in answers if answer.reason != Purpose.GROSS_ERROR.label]
 
 
-def _checked(recording: Described, assessment: Assessment, answers: Sequence[AnyRow]) -> Checked:
+def _checked(recording: Described, assessment: Assessment, answers: Sequence[Heard]) -> Checked:
     """A recording's answers, each believed as far as its worker is."""
-    errors, weights, hidden = [], [], assessment.hearing.hidden.get(answers[0].recording_id)
+    errors, weights, hidden = [], [], assessment.change_set.hidden.get(answers[0].recording_id)
     for answer in answers:
         record, said = assessment.by_worker[answer.worker_id], answer.slot_errors
         doubt = np.maximum(answer.doubt, hidden) if hidden else answer.doubt

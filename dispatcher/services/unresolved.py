@@ -9,10 +9,10 @@ from sqlalchemy.orm import undefer
 
 from dispatcher.screening.gross_errors import Kind
 from dispatcher.services import recordings
-from dispatcher.services.believing import HELD
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page
 from dispatcher.store.tables import Recording, RecordingState
+from dispatcher.transcripts.changes import HELD
 
 NOT_READY, UNCLEAR, UNCHECKED = "not_ready", "unclear", "unchecked"
 # What each kind is called, the most serious first.

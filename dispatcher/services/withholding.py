@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
 from dispatcher.planning.pieces import slot_edges
 from dispatcher.services import claims
 from dispatcher.store.tables import Project, Recording
+from dispatcher.transcripts.changes import Change
+from dispatcher.transcripts.redacting import hidden_words as hidden_words
 from dispatcher.transcripts.transcript import Transcript
 
 
@@ -34,11 +35,20 @@ def moved(withheld: Iterable[Sequence[float]], seconds: float) -> list[list[floa
     return joined
 
 
-def hidden_words(withheld: Iterable[Sequence[float]], draft: Transcript) -> NDArray[np.bool_]:
-    hidden = np.zeros(len(draft), bool)
-    for start, end in withheld:
-        hidden |= (draft.audible_start < end) & (draft.audible_end > start)
-    return hidden
+def hides(recording: Recording, draft: Transcript, change: Change) -> bool:
+    """Whether any of a change's words may be withheld. Added ones can lie anywhere between the words beside them."""
+    if change.start is not None and change.end is not None:
+        return recording.withholds(change.start + recording.offset_seconds, change.end + recording.offset_seconds)
+    if not recording.withheld:
+        return False
+    words = slice(max((change.first_slot - 1) // 2, 0), (change.end_slot + 1) // 2)
+    since = draft.audible_start[words].min() if change.first_slot else 0.0
+    return recording.withholds(since, draft.audible_end[words].max())
+
+
+def on_own_clock(recording: Recording) -> list[tuple[float, float]]:
+    """The withheld ranges in the draft's times, which downloads keep."""
+    return [(start - recording.offset_seconds, end - recording.offset_seconds) for start, end in recording.withheld]
 
 
 def still_covering(recording: Recording, old: Transcript, new: Transcript) -> Transcript:

@@ -14,7 +14,7 @@ from dispatcher.planning import cost_model, costs, plans
 from dispatcher.planning.costs import PRIOR, Grid, Prior
 from dispatcher.planning.pieces import MAX_WORDS, NO_SEGMENTS, Pieces, Segments, concatenate, running_total
 from dispatcher.services import claims, describing, plan_store, replanning
-from dispatcher.services.adapting import notes
+from dispatcher.services.adapting import spellings
 from dispatcher.simulation.people import Person
 from dispatcher.simulation.stage import Planner, Stage
 from dispatcher.store.tables import Answer, Worker
@@ -83,7 +83,7 @@ class Segmented:
 def _publish(stage: Stage, owner_id: str, version: int, segments: Segments) -> None:
     project = stage.project()
     unscored = dict.fromkeys(("prior", "doubt", "heard"), np.zeros(project.slots * (owner_id == project.id), "f2"))
-    arrays = plan_store.packed(segments=segments, samples=NO_SEGMENTS, **unscored, **notes.arrays([], {}, {}))
+    arrays = plan_store.packed(segments=segments, samples=NO_SEGMENTS, **unscored, **spellings.arrays([], {}))
     seen = {"generation": project.generation, "claims_version": project.claims_version}
     plan_store.save(stage.context, project.id, owner_id, version, arrays=arrays, **seen)
 

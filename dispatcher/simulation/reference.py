@@ -14,6 +14,7 @@ from rapidfuzz.distance import Levenshtein
 from dispatcher.planning import labels
 from dispatcher.planning.pieces import slot_edges
 from dispatcher.transcripts import changes, normalising
+from dispatcher.transcripts.difference import difference
 from dispatcher.transcripts.transcript import Transcript
 
 
@@ -71,8 +72,8 @@ class Reference:
     @cached_property
     def mends(self) -> list[tuple[changes.Change, float]]:
         """The changes that put the draft right, each with the errors that it removes."""
-        draft, everything = self.draft, (0, len(self.draft))
-        found = changes.changes_from_answer(draft, 0, 2 * len(draft) + 1, " ".join(self.words), context=everything)
+        draft = self.draft
+        found = difference(draft, 0, len(draft), " ".join(self.words))
         return list(zip(found, normalising.errors_mended(draft, found), strict=True))
 
     @cached_property

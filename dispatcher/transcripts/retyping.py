@@ -1,15 +1,41 @@
-"""Clips are padded, so workers hear the grey words around a segment and often type them too."""
+"""Making one line of an answer that came as `text`, `before` and `after`.
+
+Clips are padded, so a worker who has only the segment's own words in a box often types the words around them too.
+"""
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 from dispatcher.transcripts import tokens
 
 MAX_RETYPED_WORDS = 30
 _MIN_SIMILARITY = 90
+_UNHEARD_WORDS = 4
 
 
-def own_words(typed: list[str], *, shown: list[str], before: list[str], after: list[str]) -> slice:
+def as_line(shown: tuple[str, str, str], before: str | None, text: str, after: str | None) -> str:
+    """`shown` has the same three parts. Context that is not given stays as it was shown."""
+    if text.strip() and all(part is not None and not part.strip() for part in (before, after)):
+        # The client sends every field. Nobody deletes the words on both sides of ones that they heard.
+        before = after = None
+    before, after = (old if new is None else new for old, new in ((shown[0], before), (shown[2], after)))
+    own = _own_words(*map(tokens.split, (text, shown[1], before, after)))
+    return f"{before} {''.join(tokens.pieces(text)[own])} {after}"
+
+
+def lacks_context(shown: tuple[str, str, str], line: str) -> bool:
+    """Whether a worker has emptied the whole line and typed only what they heard, which is not the far grey words."""
+    before, asked, after, typed = (tokens.comparable(tokens.split(text)) for text in (*shown, line))
+    sides = [(grey, own) for grey, own in ((before, typed), (after[::-1], typed[::-1])) if len(grey) > _UNHEARD_WORDS]
+    lost = len(before) + len(asked) + len(after) - len(typed)
+    return (
+        bool(sides)
+        and 2 * lost >= sum(len(grey) for grey, _ in sides)
+        and all(LCSseq.similarity(grey[:_UNHEARD_WORDS], own[:_UNHEARD_WORDS]) <= 1 for grey, own in sides)
+    )
+
+
+def _own_words(typed: list[str], shown: list[str], before: list[str], after: list[str]) -> slice:
     """The part of an answer that is about its segment.
 
     Words at an edge that repeat the context are left out when the rest is then closer to what was shown.

@@ -1,5 +1,6 @@
 """Putting new words into a draft, with times, speakers and cues that suit their place."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -7,23 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from dispatcher.transcripts import timing, tokens
+from dispatcher.transcripts.changes import Change
 from dispatcher.transcripts.transcript import Transcript, arrays_at
 
 _SLOW_WORD_SECONDS = 0.5
 _FAST_WORD_SECONDS = 0.1
 _CUE_WORDS = 4
 _CUE_SECONDS = 1.0
-
-
-class Edit(NamedTuple):
-    """A change, by words."""
-
-    first_word: int
-    end_word: int
-    text: str
-    start: float | None = None
-    end: float | None = None
-    leads: bool | None = None
+_SOUND = re.compile(r"(?:[\[(（【][^\[\]()]*[\])）】]\W*)+")
 
 
 class _Place(NamedTuple):
@@ -36,18 +28,18 @@ class _Place(NamedTuple):
     in_cue: bool = True
 
 
-def splice(draft: Transcript, edits: list[Edit]) -> Transcript:
-    """The draft with each edit put in. They are in order and do not overlap."""
-    if not edits or not len(draft):
+def splice(draft: Transcript, edits: list[Change], within: range) -> Transcript:
+    """A range of the draft's words with each edit put in. They are in order and do not overlap."""
+    if (not edits and len(within) == len(draft)) or not len(draft):
         return draft
     words: list[str] = []
     sources: list[int] = []
     places: dict[int, _Place] = {}
     joins: dict[int, bool] = {}
     seams: dict[int, int | None] = {}
-    kept = 0
-    for edit in [*edits, Edit(len(draft), len(draft), "")]:
-        first, end, text = edit[:3]
+    kept = within.start
+    for edit in [*edits, Change(2 * within.stop, 2 * within.stop, "")]:
+        first, end, text = edit.first_word, edit.end_word, edit.text
         words += draft.words[kept:first]
         sources += range(kept, first)
         kept = end
@@ -109,10 +101,23 @@ def _replacing(draft: Transcript, first: int, end: int, new: list[str]) -> Itera
         yield from _sharing(own, head, start, stop, draft.audible_start[head], draft.audible_end[last])
 
 
-def _inserting(draft: Transcript, edit: Edit, new: list[str]) -> Iterator[_Place]:
-    at = edit.first_word
-    opens = at == 0 or (at < len(draft) and (_leads(draft, at, new) if edit.leads is None else edit.leads))
-    source = at if opens else at - 1
+def goes_with(draft: Transcript, change: Change) -> int:
+    """The draft word whose speaker, cue and paragraph a change begins in."""
+    at, new = change.first_word, tokens.split(change.text)
+    if at < change.end_word or at == 0:
+        return at
+    leads = at < len(draft) and (bool(new) and _leads(draft, at, new) if change.leads is None else change.leads)
+    return at if leads else at - 1
+
+
+def is_sound(text: str) -> bool:
+    """Whether a text only describes a sound, as [laughs] does."""
+    return bool(_SOUND.fullmatch(text))
+
+
+def _inserting(draft: Transcript, edit: Change, new: list[str]) -> Iterator[_Place]:
+    at, source = edit.first_word, goes_with(draft, edit)
+    opens = source == at
     if edit.start is not None and edit.end is not None:
         places = _sharing(new, source, edit.start, edit.end, edit.start, edit.end)
         return (place._replace(in_cue=not _between_cues(draft, at)) for place in places)
@@ -135,6 +140,8 @@ def _between_cues(draft: Transcript, at: int) -> bool:
 
 def _leads(draft: Transcript, at: int, new: list[str]) -> bool:
     """Whether new words go with the word after their gap. Sentences decide, then clauses, then the cues' pace."""
+    if is_sound(" ".join(new)):
+        return False
     for ends in (tokens.ends_sentence, tokens.ends_clause):
         if ends(draft.words[at - 1]) != ends(new[-1]):
             return ends(draft.words[at - 1])

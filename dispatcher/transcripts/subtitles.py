@@ -39,6 +39,18 @@ def write(t: Transcript, dialect: str, *, reflow: bool) -> str:
     return "".join(parts)
 
 
+def current_cues(t: Transcript) -> list[Cue]:
+    """The draft's cues with the words that they have now, so that none tells what was replaced or withheld."""
+    named, cues = markup.names_speakers(t.cues), [replace(cue, markup="", lead="") for cue in t.cues]
+    for own in timing.groups(t.cue) if t.cues else ():
+        if (index := t.cue[own[0]]) >= 0:
+            cues[index] = cue = t.cues[index]
+            words = [t.words[word] for word in own.tolist()]
+            if words != tokens.split(markup.parse(cue, named=named)[0]):
+                cues[index] = replace(cue, markup=_corrected(cue, words, t.joined[own].tolist(), cue.dialect, named))
+    return cues
+
+
 def _stamp(ms: int, dialect: str) -> str:
     time = ms_to_times(ms)
     return f"{time.h:02}:{time.m:02}:{time.s:02}{'.' if dialect == 'vtt' else ','}{time.ms:03}"

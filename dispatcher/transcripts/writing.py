@@ -72,7 +72,7 @@ def _document(t: Transcript) -> dict[str, Any]:
     }.items():
         for index, value in zip(present.nonzero()[0].tolist(), getattr(t, key)[present].tolist(), strict=True):
             words[index][key] = value
-    extras = {"language": t.language, "cues": t.cues}
+    extras = {"language": t.language, "cues": subtitles.current_cues(t)}
     return {"name": t.name, "words": words} | {key: value for key, value in extras.items() if value}
 
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -12,7 +11,10 @@ from dispatcher.services import crowd, preview
 from dispatcher.simulation.comparison import Trial
 from dispatcher.simulation.people import HABITS, Person
 from dispatcher.transcripts import changes, normalising
+from dispatcher.transcripts.applying import apply_changes
+from dispatcher.transcripts.difference import difference
 from tests import corpus
+from tests.dispatcher.transcripts.drafts import apart
 
 
 def with_checks(trial, seed):
@@ -58,13 +60,15 @@ def majority_vote(trial, seed):
         for person in random.choice(trial.crowd, 3, replace=False):
             text, seconds = person.answer("", truths[which], segment["start"], segment["end"], random)
             left -= seconds
-            found = changes.changes_from_answer(draft, first, end, text, context=(first // 2, end // 2))
-            votes.update(replace(change, text=" ".join(normalising.spoken(change.text.lower())[0])) for change in found)
+            found = difference(draft, first // 2, end // 2, text)
+            votes.update(
+                changes.Change(c.first_slot, c.end_slot, " ".join(normalising.spoken(c.text.lower())[0])) for c in found
+            )
         if left < 0:
             break
         agreed[which] += [change for change, count in votes.items() if count >= 2]
     return sum(
-        t.draft_errors - t.errors(changes.apply_changes(t.draft, own)) for t, own in zip(truths, agreed, strict=True)
+        t.draft_errors - t.errors(apply_changes(t.draft, apart(own))) for t, own in zip(truths, agreed, strict=True)
     )
 
 

@@ -5,7 +5,8 @@ import random
 import time
 
 from dispatcher.transcripts import codec, reading, writing
-from dispatcher.transcripts.changes import apply_changes, changes_from_answer
+from dispatcher.transcripts.applying import apply_changes
+from dispatcher.transcripts.difference import difference
 
 SIZES = (100_000, 1_000_000)
 REPEATS = 3
@@ -62,7 +63,7 @@ def main():
         (draft,) = measure("read Whisper JSON", count, reading.read, as_whisper(words), "talk.json")
         measure("unpack", count, codec.unpack, measure("pack", count, codec.pack, draft))
         text = " ".join("other" if confidence < 0.1 else word for word, _, _, confidence in words)
-        changes = measure("align", count, changes_from_answer, draft, 0, 2 * count + 1, text, context=(0, count))
+        changes = measure("align", count, difference, draft, 0, count, text)
         measure("apply", count, apply_changes, draft, changes)
         measure("write SRT", count, writing.write, draft, "srt")
 

@@ -2,22 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dispatcher.transcripts import tokens
+from dispatcher.transcripts.changes import Change, in_order
 from dispatcher.transcripts.transcript import Transcript
-
-
-class Applied(NamedTuple):
-    first_slot: int
-    end_slot: int
-    text: str
-    source: str
-    start: float | None = None
-    end: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +30,11 @@ class Wording:
     """By slot, for the changes that fill only a part of their gap."""
 
     @classmethod
-    def of(cls, draft: Transcript, applied: Sequence[Applied]) -> Self:
+    def of(cls, draft: Transcript, applied: Sequence[Change]) -> Self:
         words: list[str] = []
         repeats, changed, at = np.ones(2 * len(draft) + 1, int), [], 0
         repeats[::2] = 0
-        for change in sorted(applied):
+        for change in in_order(applied):
             new, joined = tokens.split_with_joins(change.text)
             words += draft.words[at : change.first_slot // 2]
             changed.append((slice(len(words), len(words) + len(new)), joined, change))

@@ -13,15 +13,15 @@ from dispatcher.adaptation.guesses import Guess
 from dispatcher.adaptation.language import Passage, Swap
 from dispatcher.quality.kinds import Kind
 from dispatcher.services import withholding
-from dispatcher.services.believing import APPLIED, Weighed, applied_changes
-from dispatcher.store.tables import MACHINES, Recording, Source
-from dispatcher.transcripts import changes, timing, tokens
+from dispatcher.store.tables import Recording
+from dispatcher.transcripts import changes, difference, timing, tokens
+from dispatcher.transcripts.changes import APPLIED, MACHINES, Change, Source
 from dispatcher.transcripts.transcript import Transcript
 
 SURE_FROM = 0.8
 
 
-def passages(draft: Transcript, heard: NDArray[np.bool_], weighed: Sequence[Weighed]) -> Iterator[Passage]:
+def passages(draft: Transcript, heard: NDArray[np.bool_], weighed: Sequence[Change]) -> Iterator[Passage]:
     """Each run of checked words as the transcript has it now, without its annotations."""
     applied = _applied(weighed)
     for first, end in timing.true_runs(heard).tolist():
@@ -36,25 +36,25 @@ def passages(draft: Transcript, heard: NDArray[np.bool_], weighed: Sequence[Weig
         yield Passage([*before, *compress(words, ~annotations.among(words))], len(before))
 
 
-def corrections(recording: Recording, draft: Transcript, weighed: Sequence[Weighed]) -> Iterator[Correction]:
+def corrections(recording: Recording, draft: Transcript, weighed: Sequence[Change]) -> Iterator[Correction]:
     """Those that a person made or approved. Nothing is learned from withheld speech or from an annotation."""
     hidden = withholding.hidden_words(recording.withheld, draft) | _annotated(draft, _applied(weighed))
-    for item in weighed:
-        change = item.change
-        first, end = change.first_slot // 2, change.end_slot // 2
-        if item.status != APPLIED or first == end or change.kind == Kind.REWRITE or hidden[first:end].any():
+    for change in weighed:
+        first, end = change.first_word, change.end_word
+        if change.status != APPLIED or first == end or change.kind == Kind.REWRITE or hidden[first:end].any():
             continue
         if change.source == Source.REQUESTER:
-            parts = changes.changes_from_answer(
-                draft, change.first_slot, change.end_slot, change.text, context=(first, end)
-            )
-            yield from (Correction(recording.id, Guess(c.first_slot // 2, c.end_slot // 2, c.text), 1.0) for c in parts)
-        elif change.errors and item.chance >= SURE_FROM and (change.source not in MACHINES or change.approved):
-            yield Correction(recording.id, Guess(first, end, change.text), item.chance)
+            parts = difference.against_draft(draft, change)
+            yield from (Correction(recording.id, Guess(c.first_word, c.end_word, c.text), 1.0) for c in parts)
+        elif change.errors and change.chance >= SURE_FROM and (change.source not in MACHINES or change.approved):
+            yield Correction(recording.id, Guess(first, end, change.text), change.chance)
 
 
-def _applied(weighed: Sequence[Weighed]) -> list[Guess]:
-    return [Guess(change.first_slot // 2, change.end_slot // 2, change.text) for change in applied_changes(weighed)]
+def _applied(weighed: Sequence[Change]) -> list[Guess]:
+    return [
+        Guess(change.first_word, change.end_word, change.text)
+        for change in changes.one_for_each_place(changes.applied(weighed))
+    ]
 
 
 def _annotated(draft: Transcript, applied: Sequence[Guess]) -> NDArray[np.bool_]:

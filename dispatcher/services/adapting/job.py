@@ -15,11 +15,14 @@ from dispatcher.adaptation.guesses import Judged
 from dispatcher.adaptation.language import Swap
 from dispatcher.adaptation.scene import Scene
 from dispatcher.errors import NotFound
-from dispatcher.services import believing, checked, drafts, jobs, learning, plan_store, records, withholding
+from dispatcher.services import change_sets, checked, drafts, jobs, learning, plan_store, records, withholding
 from dispatcher.services.access import existing
 from dispatcher.services.adapting import confirmed, results, sources
+from dispatcher.services.change_sets import ChangeSet
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Adaptation, Change, FurtherDraft, JobKind, Project, Recording, Source
+from dispatcher.store.tables import Adaptation, FurtherDraft, JobKind, Project, Recording
+from dispatcher.store.tables import Change as ChangeRow
+from dispatcher.transcripts.changes import Source
 from dispatcher.transcripts.transcript import Transcript
 
 # A large archive is adapted in turns, so that imports on the same queue get theirs.
@@ -34,13 +37,15 @@ class Knowledge:
     project: Project
     recordings: Sequence[Recording]
     sources: Mapping[str, sources.Sources]
-    hearing: believing.Hearing
+    change_set: ChangeSet
 
     def __post_init__(self) -> None:
-        by_worker = records.in_force(self.project, list(self.hearing.workers.values()))
-        weighed = believing.weigh(self.project, self.hearing, by_worker)
+        by_worker = records.in_force(self.project, list(self.change_set.workers.values()))
+        weighed = change_sets.weigh(self.project, self.change_set, by_worker)
         self.weighed = {r.id: weighed.get(r.id, []) for r in self.recordings}
-        self.heard = {r.id: checked.of(r, self.hearing, by_worker, self.weighed[r.id]).words for r in self.recordings}
+        self.heard = {
+            r.id: checked.of(r, self.change_set, by_worker, self.weighed[r.id]).words for r in self.recordings
+        }
 
     @cached_property
     def scenes(self) -> dict[str, Scene]:
@@ -65,8 +70,8 @@ def adapt(context: Context, project_id: str, _version: int) -> None:
         seen = existing(session, Project, project_id)
         recordings = learning.ready(session, seen)
         by_recording, stale = sources.survey(session, seen, recordings)
-        hearing = believing.hear(session, Recording.project_id == project_id, only_to_weigh=True)
-    known = Knowledge(context, seen, recordings, by_recording, hearing)
+        change_set = change_sets.load(session, Recording.project_id == project_id)
+    known = Knowledge(context, seen, recordings, by_recording, change_set)
     deadline = time.monotonic() + TURN_SECONDS
     for number, recording in enumerate(r for r in recordings if r.id in stale):
         if context.stopping or (number and time.monotonic() > deadline):
@@ -83,7 +88,7 @@ def adapt(context: Context, project_id: str, _version: int) -> None:
             results.replace_changes(session, key, [Source.CARRIED], carried[key])
             for key in carried.keys() & set(session.scalars(still_there))
         ]
-        session.execute(update(Change), fluency)
+        session.execute(update(ChangeRow), fluency)
         session.execute(update(Adaptation).where(Adaptation.recording_id.in_(still_there)).values(answers=seen.answers))
         if stale or any(changed):
             jobs.replan_project(session, project, context.clock())
@@ -116,12 +121,10 @@ def _adapt_recording(known: Knowledge, recording: Recording) -> None:
         results.replace_changes(session, recording.id, [Source.GLOSSARY, Source.DRAFTS], new)
 
 
-def _carried(known: Knowledge) -> dict[str, list[Change]]:
+def _carried(known: Knowledge) -> dict[str, list[ChangeRow]]:
     """For each recording that has any, or had."""
     judged: dict[str, list[Judged]] = {
-        key: []
-        for key, weighed in known.weighed.items()
-        if any(item.change.source == Source.CARRIED for item in weighed)
+        key: [] for key, weighed in known.weighed.items() if any(change.source == Source.CARRIED for change in weighed)
     }
     by_id = {recording.id: recording for recording in known.recordings}
     corrections = [
@@ -138,7 +141,7 @@ def _carried(known: Knowledge) -> dict[str, list[Change]]:
 def _fluency(known: Knowledge) -> Iterator[dict[str, float]]:
     """For workers' changes that have none yet."""
     for key, weighed in known.weighed.items():
-        new = [item.change for item in weighed if item.change.source == Source.WORKER and item.change.fluency is None]
+        new = [change for change in weighed if change.source == Source.WORKER and change.fluency is None]
         if new:
             scene = known.scenes[key]
             swaps = [Swap.of(scene.draft.words, c.first_slot // 2, c.end_slot // 2, c.text) for c in new]

@@ -46,14 +46,11 @@ def replace_changes(session: Session, recording_id: str, sources: Collection[str
 
     A row is never deleted and a guess keeps its row, since the requester's ruling and workers' verdicts hang on it.
     """
-    query = select(Change).where(Change.recording_id == recording_id, Change.source.in_(sources) | Change.undone)
-    rows = session.scalars(query).all()
-    rejected = {_identity(row) for row in rows if row.undone and not row.name_id}
-    old = {_identity(row): row for row in rows if row.source in sources}
+    query = select(Change).where(Change.recording_id == recording_id, Change.source.in_(sources))
+    old = {_identity(row): row for row in session.scalars(query)}
     for change in new:
         row = old.pop(_identity(change), None)
         if row is None:
-            change.undone = _identity(change) in rejected
             session.add(change)
         elif _differs(row, change):
             row.withdrawn = False

@@ -1,9 +1,9 @@
 """The requester's answer on a name: its preview, its changes, and taking it all back."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
+from msgspec.structs import replace
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
@@ -12,13 +12,14 @@ from dispatcher.adaptation.names import respelling
 from dispatcher.adaptation.names.concordance import key_of
 from dispatcher.adaptation.names.respelling import Respelling
 from dispatcher.errors import Conflict, Invalid, NotFound, TooLarge
-from dispatcher.services import claims, corrections
+from dispatcher.services import claims, deciding
 from dispatcher.services.context import Context
 from dispatcher.services.names import places, standing
 from dispatcher.services.names.standing import Standing
 from dispatcher.services.paging import PER_PAGE, Page, page_of
 from dispatcher.store.columns import new_id
-from dispatcher.store.tables import Change, Name, Project, Recording, Source
+from dispatcher.store.tables import Change as ChangeRow
+from dispatcher.store.tables import Name, Project, Recording
 from dispatcher.transcripts import changes
 
 MOST_PLACES = 20_000
@@ -71,7 +72,7 @@ def answer(
         name.slots = project.slots
         session.add(name)
         _store(session, project, rows)
-        corrections.learn_from_it(session, project, context.clock())
+        deciding.learn_from_it(session, project, context.clock())
     return name
 
 
@@ -87,13 +88,13 @@ def undo(context: Context, project_id: str, name_id: str) -> None:
         name = session.get(Name, name_id)
         if name is None or name.project_id != project_id:
             raise NotFound("no such name")
-        own = Change.name_id == name_id
-        query = select(Change.__table__, Recording.first_slot.label("offset")).join(Recording)
+        own = ChangeRow.name_id == name_id
+        query = select(ChangeRow.__table__, Recording.first_slot.label("offset")).join(Recording)
         rows = [row._asdict() for row in session.execute(query.where(own, Recording.project_id == project_id))]
         claims.release(session, project, [_span(row, row["offset"]) for row in rows if not row["undone"]])
-        session.execute(delete(Change).where(own, Change.recording_id.in_({row["recording_id"] for row in rows})))
+        session.execute(delete(ChangeRow).where(own, ChangeRow.recording_id.in_({row["recording_id"] for row in rows})))
         session.delete(name)
-        corrections.learn_from_it(session, project, context.clock())
+        deciding.learn_from_it(session, project, context.clock())
 
 
 def _found(context: Context, project: Project, text: str, spellings: Sequence[str]) -> Found:
@@ -111,9 +112,9 @@ def _differing(own: Standing, found: Iterable[Respelling]) -> list[Respelling]:
 
 
 def _rows(name: Name, own: Standing, new: Iterable[changes.Change], refusals: bool) -> Iterator[dict[str, Any]]:
-    alike: dict[str, Any] = {"recording_id": own.recording.id, "source": Source.REQUESTER, "name_id": name.id}
+    alike: dict[str, Any] = {"recording_id": own.recording.id, "source": changes.Source.REQUESTER, "name_id": name.id}
     alike |= {"undone": refusals, "withdrawn": refusals, "created_at": name.created_at}
-    return (alike | vars(change) | {"offset": own.recording.first_slot} for change in new)
+    return (alike | change.wording() | {"offset": own.recording.first_slot} for change in new)
 
 
 def _refuse_if_repeated(session: Session, name: Name) -> None:
@@ -127,8 +128,9 @@ def _store(session: Session, project: Project, rows: list[dict[str, Any]]) -> No
     there = select(Recording.id, Recording.first_slot).where(Recording.project_id == project.id)
     offsets = dict(session.execute(there).all())
     rows = [row for row in rows if row.pop("offset") == offsets.get(row["recording_id"])]
-    if rows:
-        session.execute(insert(Change), rows)
+    numbers = {key: deciding.decision_numbers(session, key) for key in {row["recording_id"] for row in rows}}
+    if rows := [row | {"decision": next(numbers[row["recording_id"]])} for row in rows]:
+        session.execute(insert(ChangeRow), rows)
     claims.take(session, project, [_span(row, offsets[row["recording_id"]]) for row in rows if not row["undone"]])
 
 

@@ -8,9 +8,11 @@ from cachetools import LRUCache
 from sqlalchemy.orm import Session
 
 from dispatcher.adaptation.names.concordance import Concordance
-from dispatcher.adaptation.names.wording import Applied, Wording
-from dispatcher.services import believing, drafts, learning, reweighing
+from dispatcher.adaptation.names.wording import Wording
+from dispatcher.services import change_sets, drafts, learning, reweighing
 from dispatcher.store.tables import Project, Recording
+from dispatcher.transcripts import changes
+from dispatcher.transcripts.changes import Change
 
 CACHED_WORDS = 2_000_000
 
@@ -22,7 +24,7 @@ class Standing(NamedTuple):
 
 class _Kept(NamedTuple):
     stamp: Hashable
-    applied: list[Applied]
+    applied: list[Change]
     concordance: Concordance
 
 
@@ -37,13 +39,11 @@ def of_project(session: Session, project: Project) -> dict[str, Standing]:
     with _lock:
         kept = {r.id: found for r in recordings if (found := _kept.get(_key(r)))}
     if stale := [r for r in recordings if r.id not in kept or kept[r.id].stamp != stamps[r.id]]:
-        weighed = believing.weigh(project, reweighing.hear(session, project, stale))
+        weighed = change_sets.weigh(project, reweighing.load(session, project, stale))
         for recording in stale:
-            own = weighed.get(recording.id, ())
-            source = {item.change.first_slot: item.change.source for item in own if item.status == believing.APPLIED}
             applied = [
-                Applied(c.first_slot, c.end_slot, c.text, source[c.first_slot], c.start, c.end)
-                for c in believing.applied_changes(own)
+                Change(c.first_slot, c.end_slot, c.text, c.start, c.end, c.leads, source=c.source)
+                for c in changes.one_for_each_place(changes.applied(weighed.get(recording.id, ())))
             ]
             if (old := kept.get(recording.id)) and old.applied == applied:
                 concordance = old.concordance

@@ -1,17 +1,19 @@
 """A transcript to read: one page of it, in paragraphs, with each change set against the draft."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from dispatcher.services import corrections
+from dispatcher.quality import settling
+from dispatcher.services import corrections, withholding
 from dispatcher.services.context import Context
-from dispatcher.services.corrections import Proposal
+from dispatcher.services.corrections import ListedChange
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Recording
-from dispatcher.transcripts import changes, phrases, tokens
+from dispatcher.transcripts import applying, changes, phrases, redacting, splicing, tokens
+from dispatcher.transcripts.changes import APPLIED, HELD, OVERRULED, Change
 from dispatcher.transcripts.transcript import Transcript, shifted
 
 PAGE_WORDS = 1000
@@ -29,45 +31,56 @@ class Piece:
     text: str
     joined: bool
     withheld: bool
-    change: Proposal | None = None
+    change: ListedChange | None = None
 
 
 @dataclass
 class Paragraph:
     speaker: str | None
     pieces: list[Piece] = field(default_factory=list)
-    changes: list[Proposal] = field(default_factory=list)
+    changes: list[ListedChange] = field(default_factory=list)
     """Those that begin here, applied or not."""
-    suggestions: list[Proposal] = field(default_factory=list)
+    suggestions: list[ListedChange] = field(default_factory=list)
     """The machines' doubtful ones, which are many."""
+
+    @property
+    def text(self) -> str:
+        worded = [piece for piece in self.pieces if piece.text]
+        return tokens.join([piece.text for piece in worded], [piece.joined for piece in worded])
+
+    def agrees(self, change: Change) -> bool:
+        """Whether a change is not applied only because another one has the same words."""
+        applied = (other for other in self.changes if other.status == APPLIED)
+        return change.status == OVERRULED and any(settling.repeats(other, change) for other in applied)
 
 
 def page_of(context: Context, recording: Recording, page: int = 1, at_seconds: float | None = None) -> Page[Paragraph]:
     """A page by its number, or the one that holds a moment. Its `total` counts pages."""
-    draft = shifted(corrections.draft_of(context, recording), recording.offset_seconds)
-    proposals = corrections.proposals(context, recording)
-    applied = [proposal for proposal in proposals if proposal.status == "applied"]
+    own_draft = corrections.draft_of(context, recording)
+    draft, (weighed, names) = shifted(own_draft, recording.offset_seconds), corrections.weighed(context, recording)
+    applied = changes.applied(weighed)
     edges = _page_edges(draft, applied)
     if at_seconds is not None:
         page = bisect_right(edges, int(np.searchsorted(np.maximum.accumulate(draft.end), at_seconds, "right")))
     page = min(page, len(edges) - 1)
     first, end = edges[page - 1 : page + 1]
 
-    # The gap after the last word belongs to the last page.
-    places = range(first, end + (end == len(draft)))
-    paragraphs = _paragraphs(draft, list(_pieces(recording, draft, places, applied)))
-    openings = [paragraph.pieces[0].first_word for paragraph in paragraphs]
-    for proposal in proposals:
-        if proposal.first_word in places:
-            paragraph = paragraphs[bisect_right(openings, proposal.first_word) - 1]
-            if not proposal.is_suggestion:
-                paragraph.changes.append(proposal)
-            elif proposal.status == "held":
-                paragraph.suggestions.append(proposal)
+    def is_here(change: Change) -> bool:
+        return first <= change.first_word <= end and first <= splicing.goes_with(draft, change) < end
+
+    applied = list(filter(is_here, applied))
+    described = corrections.described(recording, draft, applied, names)
+    paragraphs, openings = _paragraphs(recording, own_draft, applying.apply(own_draft, described, range(first, end)))
+    for change in filter(is_here, corrections.listed(recording, draft, weighed, names)):
+        paragraph = paragraphs[bisect_right(openings, splicing.goes_with(draft, change)) - 1]
+        if not change.is_suggestion:
+            paragraph.changes.append(change)
+        elif change.status == HELD:
+            paragraph.suggestions.append(change)
     return Page(paragraphs, len(edges) - 1, page, 1)
 
 
-def _page_edges(draft: Transcript, applied: Sequence[Proposal]) -> list[int]:
+def _page_edges(draft: Transcript, applied: Sequence[Change]) -> list[int]:
     """Pages turn where speech breaks, and never inside a change."""
     inside = {word: c.end_word for c in applied for word in range(c.first_word + 1, c.end_word)}
     edges = {0, len(draft)}
@@ -78,50 +91,30 @@ def _page_edges(draft: Transcript, applied: Sequence[Proposal]) -> list[int]:
     return sorted(edges)
 
 
-def _pieces(recording: Recording, draft: Transcript, places: range, applied: Sequence[Proposal]) -> Iterator[Piece]:
-    # The parts of one gap are one piece, under the first of them.
-    by_slot = {change.first_slot: change for change in sorted(applied, key=lambda change: -change.start)}
-    for whole in changes.one_for_each_place([proposal.change for proposal in applied if proposal.change.end]):
-        end = (whole.end or 0) + recording.offset_seconds
-        by_slot[whole.first_slot] = replace(by_slot[whole.first_slot], text=whole.text, end=end)
-
-    def piece(first: int, end: int, change: Proposal | None) -> Piece:
-        start, stop = (change.start, change.end) if change else (draft.start[first], draft.end[first])
-        return Piece(
-            first,
-            end,
-            max(float(start), 0.0),
-            change.text if change else draft.words[first],
-            joined=first < len(draft) and bool(draft.joined[first]),
-            withheld=recording.withholds(float(start), float(stop)),
-            change=change,
-        )
-
-    slot = 2 * places.start
-    while slot < min(2 * places.stop, 2 * len(draft) + 1):
-        change = by_slot.get(slot)
-        end_slot = change.end_slot if change else slot + 1
-        if change or slot % 2:
-            yield piece(slot // 2, end_slot // 2, change)
-        slot = end_slot
-
-
-def _paragraphs(draft: Transcript, pieces: Sequence[Piece]) -> list[Paragraph]:
+def _paragraphs(recording: Recording, draft: Transcript, page: applying.Corrected) -> tuple[list[Paragraph], list[int]]:
+    """With the draft word that each opens at."""
+    words, hidden = page.transcript, redacting.hidden_in(withholding.on_own_clock(recording), draft, page)
     paragraphs: list[Paragraph] = []
-    opening = 0
-    for piece in pieces:
-        word = min(piece.first_word, len(draft) - 1)
-        speaker, length = draft.speaker_name(word), word - opening
-        if (
-            not paragraphs
-            or speaker != paragraphs[-1].speaker
-            or length >= LONGEST_PARAGRAPH_WORDS
-            or (length >= SHORTEST_PARAGRAPH_WORDS and _breaks_before(draft, word))
-        ):
+    openings, last = [page.draft_words.start], -1
+    for first_slot, end_slot, first, end, change in page.pieces():
+        word = splicing.goes_with(draft, change) if change else first_slot // 2
+        speaker, length = draft.speaker_name(word), word - openings[-1]
+        # Words that are added before or after a draft word stay in its paragraph.
+        if not paragraphs or (word > last and _opens(draft, word, length, speaker != paragraphs[-1].speaker)):
+            openings += [word] * bool(paragraphs)
             paragraphs.append(Paragraph(speaker))
-            opening = word
-        paragraphs[-1].pieces.append(piece)
-    return paragraphs
+        last = max(word, end_slot // 2 - 1) if first_slot % 2 else word
+        start = max(float(words.start[first] if first < end else draft.start[word]) + recording.offset_seconds, 0.0)
+        joined, listed = first < end and bool(words.joined[first]), change if isinstance(change, ListedChange) else None
+        paragraphs[-1].pieces.append(
+            Piece(first_slot // 2, end_slot // 2, start, words.text(first, end), joined, any(hidden[first:end]), listed)
+        )
+    return paragraphs, openings
+
+
+def _opens(draft: Transcript, word: int, length: int, is_new_speaker: bool) -> bool:
+    is_due = length >= SHORTEST_PARAGRAPH_WORDS and _breaks_before(draft, word)
+    return is_new_speaker or is_due or length >= LONGEST_PARAGRAPH_WORDS
 
 
 def _breaks_before(draft: Transcript, word: int) -> bool:

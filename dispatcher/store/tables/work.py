@@ -69,9 +69,10 @@ class Segment(Base):
     """Slots and words are numbered within the recording."""
 
     __tablename__ = "segments"
+    __table_args__ = (Index(None, "recording_id", "first_slot", "end_slot"),)
     id: Mapped[Id]
     batch_id: Mapped[str] = child_of("batches")
-    recording_id: Mapped[str] = child_of("recordings")
+    recording_id: Mapped[str] = child_of("recordings", index=False)
     position: Mapped[int]
     reason: Mapped[str]
     """Why it was asked: the label of a planning Purpose."""
@@ -89,7 +90,7 @@ class Segment(Base):
     clip_start: Mapped[float]
     clip_end: Mapped[float]
     text: Mapped[str]
-    """As it was shown."""
+    """The asked words, as they were shown."""
     expected_errors: Mapped[float]
     predicted_seconds: Mapped[float]
     doubt: Mapped[Floats]
@@ -97,8 +98,9 @@ class Segment(Base):
     prior_doubt: Mapped[Floats]
     """The same, by the error model before it had learned anything."""
     applied: Mapped[Items]
+    own: Mapped[Items]
     suggested: Mapped[Items]
-    """[id, first slot, end slot, text] of the machines' changes that its text has, and of those offered beside it."""
+    """[id, first slot, end slot, text] of the changes in its line, of the worker's own there, and of those offered."""
     terms: Mapped[Items]
     planted_word: Mapped[int | None]
     planted_text: Mapped[str | None]
@@ -130,6 +132,9 @@ class Answer(Base):
     text: Mapped[str]
     before: Mapped[str | None]
     after: Mapped[str | None]
+    line: Mapped[str | None]
+    shown: Mapped[str | None]
+    """As they were sent. If only a line was, `text` is what it made of the asked words."""
     unclear: Mapped[Flag]
     implausible: Mapped[Flag]
     """Its clip cannot have held it."""
@@ -141,7 +146,7 @@ class Answer(Base):
     """What it says is wrong in each of the segment's slots."""
     evidence: Mapped[Floats]
     verdicts: Mapped[Items]
-    """[id, kept, first slot, end slot] for each applied change that was shown. `kept` is null for a third text."""
+    """A `quality.answers.Verdict` for each change that was in its line."""
     reported_ms: Mapped[int]
     replaced: Mapped[Flag]
     created_at: Mapped[float]

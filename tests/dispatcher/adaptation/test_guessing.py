@@ -9,6 +9,7 @@ from dispatcher.adaptation.scene import Scene
 from dispatcher.planning import error_model
 from dispatcher.services import describing
 from dispatcher.transcripts import changes
+from dispatcher.transcripts.applying import apply_changes
 from tests.spoken import spoken
 
 words = st.lists(st.sampled_from(["a", "cat", "sat,", "Cat", "uh", "12", "猫", "mat.", "—", "Zorn's"]), min_size=1)
@@ -50,7 +51,7 @@ def test_spellings_of_one_sound_meet(one, other):
 def test_a_term_takes_the_case_and_punctuation_of_its_place(text, term, wanted):
     scene = scene_of(text, [term])
     dressed = (scene.style.dressed(m.guess) for m in matching.find(scene))
-    assert wanted in [changes.apply_changes(scene.draft, [changes.Change(*g.slots, g.text)]).text() for g in dressed]
+    assert wanted in [apply_changes(scene.draft, [changes.Change(*g.slots, g.text)]).text() for g in dressed]
 
 
 def test_one_term_is_not_turned_into_another():

@@ -1,14 +1,14 @@
-from dataclasses import astuple
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dispatcher.adaptation.names import grouping, respelling
 from dispatcher.adaptation.names.concordance import Concordance
-from dispatcher.adaptation.names.wording import Applied, Wording
+from dispatcher.adaptation.names.wording import Wording
 from dispatcher.transcripts import changes, reading
+from dispatcher.transcripts.applying import apply_changes
 from tests.cast import spoken
+from tests.dispatcher.transcripts.drafts import apart
 
 
 def draft_of(text):
@@ -33,7 +33,7 @@ def test_a_name_is_written_as_its_place_needs(text, spelling, name, expected):
     draft = draft_of(text)
     own = Concordance(Wording.of(draft, []), "en")
     places = respelling.everywhere(own, [spelling], name)
-    assert changes.apply_changes(draft, list(respelling.as_changes(own.wording, places))).text() == expected
+    assert apply_changes(draft, list(respelling.as_changes(own.wording, places))).text() == expected
 
 
 def test_plurals_ordinary_words_and_neighbours_are_not_taken_for_spellings():
@@ -50,7 +50,6 @@ def test_the_wording_is_the_transcript(edits):
         end = min(first + length, 6)
         text = " ".join(f"x{number}y{word}" for word in range(words))
         new.append(changes.Change(2 * first + (first < end), 2 * end + (first == end), text))
-    applied = [Applied(*astuple(new[index])[:3], "worker") for index in changes.winners(new)]
-    wording = Wording.of(draft, applied)
-    assert wording.words(0, len(wording)) == changes.apply_changes(draft, new).words
+    wording = Wording.of(draft, new := apart(new))
+    assert wording.words(0, len(wording)) == apply_changes(draft, new).words
     assert len(wording.slots) == len(wording)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dispatcher.services import answers, batches, corrections, exports, managing, records
+from dispatcher.services import answers, batches, corrections, deciding, exports, managing, records
 from dispatcher.simulation.people import PERFECT
 from dispatcher.simulation.reference import Reference
 from dispatcher.simulation.showcase import SAMPLE
@@ -84,7 +84,9 @@ def test_what_one_cannot_make_out_another_tries_and_then_the_requester_sees_it(c
     assert (item.start, item.end) == pytest.approx((first[0].start, first[0].end), abs=0.01)
     assert (manifest(project), project.recording().checked_share, project.project().outcome) == ("", 0, "incomplete")
 
-    corrections.edit(context, project.recording(), 0, 8, "a few words that are hard to bear")
+    # The first corrects a word, and the second confirms the rest.
+    for _ in range(2):
+        deciding.edit(context, project.recording(), 0, 8, "a few words that are hard to bear")
     project.run_jobs()
     assert (project.unresolved("unclear"), project.recording().checked_share) == ([], 1)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dispatcher.services import answers, batches, corrections, exports, managing, records
+from dispatcher.services import answers, batches, corrections, deciding, exports, managing, records
 from dispatcher.simulation import damage
 from dispatcher.simulation.people import CAREFUL, IDLE, PERFECT
 from dispatcher.simulation.reference import Reference
@@ -172,7 +172,7 @@ def test_a_gap_whose_words_the_requester_undoes_is_open_again(context):
     project = StagedProject(context, with_gap())
     project.hire(PERFECT)
     longest = max(corrections.proposals(context, project.recording()), key=lambda change: len(change.text))
-    corrections.set_undone(context, project.recording(), longest.id, True)
+    deciding.set_undone(context, project.recording(), longest.id, True)
     project.run_jobs()
     assert project.project().outcome != "finished"
     assert project.unresolved("missing_words")

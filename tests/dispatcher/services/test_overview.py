@@ -1,6 +1,17 @@
 import pytest
 
-from dispatcher.services import access, answers, batches, corrections, managing, projects, recordings, records, running
+from dispatcher.services import (
+    access,
+    answers,
+    batches,
+    corrections,
+    deciding,
+    managing,
+    projects,
+    recordings,
+    records,
+    running,
+)
 from dispatcher.services.overview import listings, passages, review, series, totals
 from dispatcher.store.tables import ProjectState
 from tests.cast import ctm, fresh, joined, ready_project, upload, work_batch
@@ -80,9 +91,9 @@ def test_a_held_change_comes_with_the_words_around_it(context):
 
     page = review.page_of(context, project, 99)
 
-    case = page.items[0]
+    case, stretch = page.items[0].options[0], page.items[0].stretch
     first, end = case.change.first_word, case.change.end_word
-    assert (page.page, case.change.status, case.stretch) == (1, "held", None)
+    assert (page.page, case.change.status, stretch) == (1, "held", None)
     assert case.before.split() == [f"w{word}" for word in range(first - 8, first)]
     assert case.after.split() == [f"w{word}" for word in range(end, end + 8)]
 
@@ -135,8 +146,8 @@ def test_progress_is_a_running_total_that_leaves_out_what_was_undone(context):
     made = []
     for word, pause in enumerate((0, 0, 600, 600)):
         context.clock.now += pause
-        made.append(corrections.edit(context, recording, word, word + 1, "fixed"))
-    corrections.set_undone(context, recording, made[2].id, True)
+        made.append(deciding.edit(context, recording, word, word + 1, "fixed"))
+    deciding.set_undone(context, recording, made[2].id, True)
 
     assert series.progress(context, project).points == ((0, 2), (1200, 3))
 
@@ -153,7 +164,7 @@ def test_the_pages_of_a_transcript_add_up_to_it(context):
     turn = pieces_of(passages.page_of(context, recording, 2))[0].first_word
     edits = [(0, 0, "opening"), (5, 7, ""), (9, 10, "lost"), (8, 11, "won"), (turn - 2, turn + 2, "across")]
     for edit in [*edits, (turn + 2, turn + 2, "between"), (3500, 3500, "closing")]:
-        corrections.edit(context, recording, *edit)
+        deciding.edit(context, recording, *edit)
 
     pages = [passages.page_of(context, recording, number) for number in range(1, 5)]
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from dispatcher.services import answers, batches, corrections, exports, projects, records, reviewing
+from dispatcher.services import answers, batches, corrections, deciding, exports, projects, records, reviewing
 from dispatcher.simulation.people import IDLE, JUNK, PERFECT, Care
 from dispatcher.store.tables import Standing
 from tests import damaged
@@ -69,7 +69,7 @@ def test_the_requester_can_stop_trust_and_reinstate(context):
     held = reviewing.review_queue(context, lecture.project(), per_page=1000).items
     assert held
     assert {change.status for change in held} == {"held"}
-    assert corrections.set_undone(context, lecture.recording(), held[0].id, False).status == "applied"
+    assert deciding.set_undone(context, lecture.recording(), held[0].id, False).status == "applied"
     assert reviewing.review_queue(context, lecture.project(), per_page=1000).items == held[1:]
     records.set_standing(context, worker, Standing.REINSTATED)
     lecture.run_jobs()

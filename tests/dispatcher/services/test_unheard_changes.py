@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from dispatcher.adaptation import annotations, caution, matching, proposing
-from dispatcher.services import corrections, recordings
+from dispatcher.services import deciding, recordings
 from dispatcher.services.names import answering
 from tests.cast import fresh
 from tests.dispatcher.adaptation.test_guessing import scene_of
@@ -63,7 +63,7 @@ def test_the_term_is_still_suggested_and_goes_in_when_it_is_accepted(context):
     talk = Talk(context, GERMAN.format("seit~", "Geld"))
     talk.material("Zeidt")
     [suggestion] = talk.changes("held")
-    corrections.set_undone(context, talk.recording, suggestion.id, False)
+    deciding.set_undone(context, talk.recording, suggestion.id, False)
     assert "arbeiten Zeidt vielen" in talk.text()
 
 
@@ -71,7 +71,7 @@ def test_the_term_is_still_suggested_and_goes_in_when_it_is_accepted(context):
 def test_a_corrected_name_is_not_carried_to_a_common_word(context, word):
     talk = Talk(context, GERMAN.format(f"{word}~", f"{word}~"))
     at = talk.draft.words.index(word)
-    corrections.edit(context, talk.recording, at, at + 1, "Zeidt")
+    deciding.edit(context, talk.recording, at, at + 1, "Zeidt")
     assert f"mehr {word} dafür" in talk.text()
 
 
@@ -79,7 +79,7 @@ def test_a_corrected_name_is_not_carried_to_a_common_word(context, word):
 def test_a_redaction_stays_where_it_was_typed(context, redaction):
     talk = Talk(context, MISHEARD.replace("Barrentson~", "Willem~ Barrentson~"))
     at = talk.draft.words.index("Willem")
-    corrections.edit(context, talk.recording, at, at + 2, redaction)
+    deciding.edit(context, talk.recording, at, at + 2, redaction)
     assert talk.text() == talk.draft.text().replace("Willem Barrentson", redaction, 1)
     assert not talk.changes("held")
 
@@ -88,7 +88,7 @@ def test_no_word_of_a_note_is_carried_where_it_was_typed_word_by_word(context):
     talk = Talk(context)
     at = talk.draft.words.index("Barrentson")
     for place, text in enumerate(["[name", "pseudonymised", "here]"], at - 1):
-        corrections.edit(context, talk.recording, place, place + 1, text)
+        deciding.edit(context, talk.recording, place, place + 1, text)
     assert talk.text().count("pseudonymised") == 1
 
 
@@ -102,8 +102,8 @@ def test_a_name_that_is_answered_with_a_note_is_no_term(context):
 def test_a_correction_beside_a_note_is_still_carried(context):
     talk = Talk(context)
     at = talk.draft.words.index("Barrentson")
-    corrections.edit(context, talk.recording, at + 2, at + 3, "[unclear]")
-    corrections.edit(context, talk.recording, at, at + 1, NAME)
+    deciding.edit(context, talk.recording, at + 2, at + 3, "[unclear]")
+    deciding.edit(context, talk.recording, at, at + 1, NAME)
     assert talk.text().count(NAME) == 3
 
 

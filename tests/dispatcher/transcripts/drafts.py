@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 
+from dispatcher.transcripts.changes import in_order, overlap
 from dispatcher.transcripts.reading import read
 
 
@@ -19,6 +20,14 @@ def spoken(text, *, every=1.0, lasting=0.5):
     """A draft whose word i starts at i × `every` seconds."""
     rows = [f"talk A {i * every:.3f} {lasting} {word} 0.{i % 9 + 1}" for i, word in enumerate(text.split())]
     return read_one("\n".join(rows))
+
+
+def apart(changes):
+    """In order, without those that overlap an earlier one."""
+    kept = []
+    for change in changes:
+        kept += [change] * (not any(overlap(change, other) for other in kept))
+    return in_order(kept)
 
 
 def timed(t):

@@ -4,13 +4,21 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from dispatcher.transcripts.changes import Change, apply_changes, changes_from_answer, winners
-from tests.dispatcher.transcripts.drafts import assert_same, assert_sound, read_one, said_by, spoken, timed
+from dispatcher.quality import settling
+from dispatcher.transcripts import changes as all_changes
+from dispatcher.transcripts import editing, retyping
+from dispatcher.transcripts.applying import apply_changes
+from dispatcher.transcripts.changes import Change, Source, in_order, over_words, overlap
+from dispatcher.transcripts.difference import difference
+from tests.dispatcher.transcripts.drafts import apart, assert_same, assert_sound, read_one, said_by, spoken, timed
 
 
-def answer(draft, first_word, end_word, text, **context):
-    return changes_from_answer(draft, 2 * first_word, 2 * end_word + 1, text, context=(0, len(draft)), **context)
+def answer(draft, first_word, end_word, text, before=None, after=None):
+    shown = draft.text(0, first_word), draft.text(first_word, end_word), draft.text(end_word)
+    line = retyping.as_line(shown, before, text, after)
+    return difference(draft, 0, len(draft), line, asked=(2 * first_word, 2 * end_word + 1))
 
 
 def corrected(screen, text, **context):
@@ -68,14 +76,26 @@ def test_unspaced_text_is_corrected_without_gaining_spaces():
     assert answer(spoken("星期五 去 公园"), 0, 3, "星期五去公园") == []
 
 
+def settled(draft, *answers):
+    """The text once some answers, each a list of changes, are all believed."""
+    believed = [replace(change, answer_id=key, log_odds=5) for key, own in enumerate(answers, 1) for change in own]
+    weighed = settling.settle([replace(change, id=key) for key, change in enumerate(believed, 1)], ())
+    return apply_changes(draft, all_changes.applied(weighed)).text()
+
+
 def test_the_later_of_overlapping_changes_wins_whole():
-    changes = [Change(1, 4, "first"), Change(3, 6, "second"), Change(7, 8, "apart")]
-    assert winners(changes) == [1, 2]
-    assert apply_changes(spoken("a b c d"), changes).text() == "a second apart"
+    changes = [Change(1, 4, "first")], [Change(3, 6, "second")], [Change(7, 8, "apart")]
+    assert settled(spoken("a b c d"), *changes) == "a second apart"
 
 
 def test_a_change_that_was_dropped_drops_no_other():
-    assert winners([Change(1, 2, "x"), Change(1, 4, "y"), Change(3, 4, "z")]) == [0, 2]
+    assert settled(spoken("a b"), [Change(1, 2, "x")], [Change(1, 4, "y")], [Change(3, 4, "z")]) == "x z"
+
+
+def test_no_half_of_one_workers_phrase_stands_beside_anothers_word():
+    phrase = [Change(1, 2, "in", errors=1), Change(3, 4, "a", errors=1)]
+    assert settled(spoken("on the mat"), phrase, [Change(3, 4, "this", errors=1)]) == "on this mat"
+    assert settled(spoken("on the mat"), phrase, [Change(3, 4, "a", errors=1)]) == "in a mat"
 
 
 @pytest.mark.parametrize(
@@ -92,7 +112,7 @@ def test_a_change_that_was_dropped_drops_no_other():
 def test_a_word_that_two_neighbours_both_add_appears_once(left, right, expected, order):
     draft = spoken("a b c d")
     first, second = [answer(draft, 0, 2, left), answer(draft, 2, 4, right)][::order]
-    assert apply_changes(draft, first + second).text() == expected
+    assert settled(draft, first, second) == expected
 
 
 def test_new_words_are_timed_within_their_slots_and_have_no_confidence():
@@ -138,7 +158,7 @@ def test_applying_an_answer_gives_what_was_typed(shown, typed, lasting):
     changes = answer(draft, 0, len(draft), " ".join(typed))
     t = apply_changes(draft, changes)
     assert t.words == typed
-    assert winners(changes) == list(range(len(changes)))
+    assert apart(changes) == changes
     assert_sound(t)
 
 
@@ -146,5 +166,57 @@ def test_applying_an_answer_gives_what_was_typed(shown, typed, lasting):
 def test_any_changes_leave_a_sound_transcript_and_the_draft_alone(proposals):
     rows = "talk A 0 1 a\ntalk A 1 0 b\ntalk B 0.5 2 c\ntalk B 2.5 1 d.\ntalk A 3 1 e\ntalk A 9 1 f"
     draft = read_one(rows)
-    assert_sound(apply_changes(draft, [Change(first, min(first + n, 13), text) for first, n, text in proposals]))
+    assert_sound(apply_changes(draft, apart(Change(first, min(first + n, 13), text) for first, n, text in proposals)))
     assert_same(draft, read_one(rows))
+
+
+PLACES = st.tuples(st.integers(0, 6), st.integers(0, 3), TEXTS)
+
+
+def at(first, length, text):
+    return replace(over_words(first, min(first + length, 6), text), source=Source.REQUESTER)
+
+
+def edited(draft, applied, new):
+    assert apart(new) == new
+    return in_order(new + [change for change in applied if not any(overlap(change, other) for other in new)])
+
+
+@settings(max_examples=400)
+@given(st.lists(PLACES, max_size=4), TEXTS)
+def test_an_edit_of_any_current_text_gives_what_was_typed(earlier, typed):
+    draft, applied = spoken("a b c. a b a"), apart(at(*place) for place in earlier)
+    shown = apply_changes(draft, applied).text()
+    new = editing.changes_of(draft, applied, at(0, 6, typed), shown)
+    assert apply_changes(draft, edited(draft, applied, new)).words == typed.split()
+    assert not editing.changes_of(draft, applied, at(0, 6, shown), shown)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "edit", "expected"),
+    [
+        ((0, 6, "A b C D e F"), (2, 1, "x"), "A b x D e F"),
+        ((1, 4, "v w x y z zz"), (1, 1, "q"), "a q x y z zz f"),
+        ((1, 2, ""), (2, 2, "x y"), "a x y e f"),
+        ((2, 0, "x y"), (2, 0, "y"), "a b y c d e f"),
+        ((2, 0, "x"), (2, 1, "C"), "a b x C d e f"),
+        ((1, 3, "B x c D"), (3, 0, "y"), "a B x c y D e f"),
+    ],
+)
+def test_an_edit_inside_an_earlier_one_keeps_the_rest_of_that(earlier, edit, expected):
+    draft, applied = spoken("a b c d e f"), [at(*earlier)]
+    new = editing.changes_of(draft, applied, at(*edit))
+    assert apply_changes(draft, edited(draft, applied, new)).text() == expected
+
+
+def test_an_edit_keeps_what_was_corrected_after_its_text_was_shown():
+    draft, applied = spoken("a b c d e f"), [at(2, 1, "C"), at(4, 0, "new")]
+    new = editing.changes_of(draft, applied, at(0, 6, "x b c d e f y"), "a b c d e f")
+    assert apply_changes(draft, edited(draft, applied, new)).text() == "x b C d new e f y"
+
+
+def test_an_edit_across_a_filled_gap_changes_only_its_own_part():
+    draft, parts = spoken("a b", every=20), [Change(2, 3, "one two", 1, 9), Change(2, 3, "three four", 10, 19)]
+    new = editing.changes_of(draft, parts, over_words(0, 2, "a one two three five six"))
+    assert apply_changes(draft, edited(draft, parts, new)).text() == "a one two three five six"
+    assert not any(overlap(change, parts[0]) for change in new)

@@ -1,6 +1,7 @@
 import pytest
 
-from dispatcher.transcripts import changes, normalising, reading
+from dispatcher.transcripts import normalising, reading
+from dispatcher.transcripts.difference import difference
 
 
 @pytest.mark.parametrize(
@@ -40,5 +41,5 @@ def test_style_is_not_an_error(one, other, errors):
 def test_changes_that_together_are_style_mend_nothing():
     words = ["it", "cost", "$5", "million", "in", "all", "they", "sad"]
     [draft] = reading.read("".join(f"t A {i} 1 {word}\n" for i, word in enumerate(words)).encode(), "t.ctm")
-    found = changes.changes_from_answer(draft, 0, 17, "it cost five million dollars in all they said", context=(0, 8))
+    found = difference(draft, 0, 8, "it cost five million dollars in all they said")
     assert normalising.errors_mended(draft, found) == [0, 0, 1]

@@ -10,7 +10,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from dispatcher.transcripts import layout, tokens
-from dispatcher.transcripts.changes import Change, apply_changes
+from dispatcher.transcripts.applying import apply_changes
+from dispatcher.transcripts.changes import Change
 from dispatcher.transcripts.codec import pack, unpack
 from dispatcher.transcripts.writing import write
 from tests.dispatcher.transcripts.drafts import read_one, said_by, spoken, timed

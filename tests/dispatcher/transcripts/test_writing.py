@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dispatcher.errors import Invalid
-from dispatcher.transcripts.changes import Change, apply_changes
+from dispatcher.transcripts.applying import apply_changes
+from dispatcher.transcripts.changes import Change
 from dispatcher.transcripts.codec import pack, unpack
 from dispatcher.transcripts.reading import read
 from dispatcher.transcripts.writing import FORMATS, write, write_many

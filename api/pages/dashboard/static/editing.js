@@ -2,42 +2,33 @@
 
 import { call } from "./api.js";
 import { attempt, on } from "./feedback.js";
-import { editsFor, textOf } from "./narrowing.js";
 
 const dialog = document.getElementById("edit");
 const box = dialog.querySelector("textarea");
 let offered;
 
-function pieceOf({ dataset, textContent }) {
-  const [first, end] = dataset.words.split(" ").map(Number);
-  return { first, end, text: dataset.text ?? textContent, joined: "joined" in dataset };
-}
-
 on("click", "[data-edit]", (button) => {
-  const elements = [...document.querySelectorAll("[data-words]")];
-  const own = [...button.closest(".paragraph").querySelectorAll("[data-words]")];
-  const [pieces, from] = [elements.map(pieceOf), elements.indexOf(own[0])];
-  offered = [pieces, from, from + own.length];
-  box.value = textOf(pieces.slice(from, from + own.length));
-  box.dir = own[0].parentElement.dir;
+  const { edit: shown, first, end } = button.dataset;
+  const words = [...button.closest(".paragraph").querySelectorAll("[data-words]")];
+  offered = { first_word: Number(first), end_word: Number(end), shown };
+  box.value = shown;
+  box.dir = words[0].parentElement.dir;
   dialog.querySelector(".problem").replaceChildren();
   document.getElementById("audio")?.pause();
   dialog.showModal();
-  const heard = own.findIndex((word) => word.hasAttribute("data-playing"));
-  const caret = textOf(pieces.slice(from, from + heard + 1)).length;
+  const heard = words.slice(0, words.findIndex((word) => word.hasAttribute("data-playing")) + 1);
+  const texts = heard.map((word) => word.dataset.text ?? word.textContent);
+  const caret = texts.reduce((at, text) => shown.indexOf(text, at) + text.length, 0);
   box.setSelectionRange(caret, caret);
 });
 
 on("click", "#edit [name=cancel]", () => dialog.close());
 
 on("submit", "#edit form", (form) => {
-  const edits = editsFor(...offered, box.value);
-  if (!edits.length) return dialog.close();
+  const text = box.value.trim().replace(/\s+/g, " ");
+  if (text === offered.shown) return dialog.close();
   const { url } = document.getElementById("transcript").dataset;
-  const change = async () => {
-    for (const edit of edits) await call("POST", `${url}/changes`, edit);
-  };
-  attempt(form, change, "Edit saved.");
+  attempt(form, async () => void (await call("POST", `${url}/changes`, { ...offered, text })), "Edit saved.");
 });
 
 // The form is reset once the page shows the edit, so the next one cannot start from old text.

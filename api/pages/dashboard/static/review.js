@@ -4,14 +4,12 @@ import { call } from "./api.js";
 import { on, toast } from "./feedback.js";
 import { play, stop } from "./stretches.js";
 
-const OUTCOMES = {
-  applied: "Accepted.",
-  undone: "Rejected.",
-  overruled: "Accepted, but another change to the same words overrules it.",
-};
+const choices = (row) => [...row.querySelectorAll("[data-decide=accept]")];
+const accept = (index) => (row) => choices(row)[index] && decide(choices(row)[index]);
 const KEYS = {
-  a: (row) => decide(row, "accept"),
-  r: (row) => decide(row, "reject"),
+  ...Object.fromEntries([..."123456789"].map((key, index) => [key, accept(index)])),
+  a: accept(0),
+  r: (row) => decide(row.querySelector("[data-decide=reject]")),
   arrowdown: (row) => moveTo(row.nextElementSibling),
   arrowup: (row) => moveTo(row.previousElementSibling ?? row),
 };
@@ -28,21 +26,25 @@ function moveTo(row) {
   play(row);
 }
 
-function decide(row, decision) {
+function decide(button) {
+  const row = button.closest(".case");
   // What is decided leaves the queue, so the next page would now skip some.
   document.querySelector("#review .pager")?.remove();
   moveTo(row.nextElementSibling);
   unsent += 1;
-  sending = sending.then(() => send(row, decision)).then(() => (unsent -= 1));
+  sending = sending.then(() => send(row, button)).then(() => (unsent -= 1));
 }
 
-async function send(row, decision) {
+/** To choose one text for a place, or none, is to reject the others. */
+async function send(row, chosen) {
+  for (const button of row.querySelectorAll("[data-decide]")) button.setAttribute("aria-pressed", false);
   try {
-    const { status } = await call("PATCH", row.dataset.url, { undone: decision === "reject" });
-    for (const button of row.querySelectorAll("[data-decide]")) {
-      button.setAttribute("aria-pressed", button.dataset.decide === decision);
+    for (const other of choices(row).filter((button) => button !== chosen)) {
+      await call("PATCH", other.dataset.url, { undone: true });
     }
-    toast(OUTCOMES[status]);
+    if (chosen.dataset.url) await call("PATCH", chosen.dataset.url, { undone: false });
+    chosen.setAttribute("aria-pressed", true);
+    toast(chosen.dataset.url ? "Accepted." : "Rejected.");
   } catch (error) {
     toast(`That decision was not saved: ${error.message}`, { bad: true });
   }
@@ -50,7 +52,7 @@ async function send(row, decision) {
 
 addEventListener("beforeunload", (event) => unsent && event.preventDefault());
 
-on("click", "[data-decide]", (button) => decide(button.closest(".case"), button.dataset.decide));
+on("click", "[data-decide]", (button) => decide(button));
 on("click", "#more", () => sending.then(() => location.assign(location.pathname + location.search)));
 
 on("keydown", ".case", (row, event) => {

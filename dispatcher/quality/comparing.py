@@ -1,0 +1,83 @@
+"""An answer as its difference from the line that was shown: the worker's changes, and what they did with others'."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dispatcher.quality.answers import Verdict
+from dispatcher.transcripts import changes, normalising, tokens
+from dispatcher.transcripts.changes import Change, overlap
+from dispatcher.transcripts.difference import against_draft, difference, shown_pieces
+from dispatcher.transcripts.transcript import Transcript
+
+
+class Line(NamedTuple):
+    words: range
+    """Of the draft."""
+    asked: Change
+    given: Sequence[Change]
+    """The changes in it that are not the worker's own. One with no id is a planted word."""
+
+
+class Comparison(NamedTuple):
+    """Its changes are to the draft."""
+
+    own: list[Change]
+    """Those that owe nothing to a given change."""
+    restyled: list[Change]
+    """A given change's words, in the worker's case or punctuation."""
+    left: list[Change]
+    """The given changes, plants too, that the worker did not touch."""
+    verdicts: list[Verdict]
+    text: str
+    """What the asked words have become."""
+
+
+def compare(draft: Transcript, line: Line, shown: str, typed: str) -> Comparison:
+    """`shown` is the line with the worker's own earlier answers in it, and `typed` what they made of that.
+
+    Earlier words of theirs count again among the asked ones, which they have now heard, and not in the grey.
+    """
+    slots = line.asked.first_slot, line.asked.end_slot
+    now = difference(draft, line.words.start, line.words.stop, typed, line.given, slots)
+    earlier = now if shown == typed else difference(draft, line.words.start, line.words.stop, shown, line.given, slots)
+    edits = [edit for edit in now if edit not in earlier or overlap(edit, line.asked)]
+    left = [given for given in line.given if not any(overlap(given, edit) for edit in now)]
+
+    verdicts = [Verdict(None, False, edit.first_slot, edit.end_slot) for edit in earlier if edit not in now]
+    verdicts += [Verdict(given.id, True, given.first_slot, given.end_slot) for given in left if given.id]
+    own: list[Change] = []
+    restyled: list[Change] = []
+    for edit in edits:
+        found, others = against_draft(draft, edit), []
+        for given in line.given:
+            if given.id and overlap(given, edit):
+                there = [change for change in found if overlap(change, given)]
+                is_kept = bool(there) and _identity(given) in map(_identity, [edit, *there])
+                is_third = any(_said(c.text) != _said(draft.text(c.first_word, c.end_word)) for c in there)
+                kept = True if is_kept else None if is_third else False
+                verdicts.append(Verdict(given.id, kept, given.first_slot, given.end_slot))
+                others += there * is_kept
+        restyled += [change for change in found if change in others]
+        own += [change for change in found if change not in others]
+
+    pieces = shown_pieces(draft, line.words.start, line.words.stop, changes.in_order(left + edits))
+    words = [
+        word
+        for piece in pieces
+        if overlap(piece, line.asked) or (piece in edits and is_within(line.asked, piece))
+        for word in tokens.split(piece.text)
+    ]
+    return Comparison(own, restyled, left, verdicts, tokens.join(words, tokens.usual_joins(words)))
+
+
+def is_within(asked: Change, change: Change) -> bool:
+    """Words that are added at the edges of the asked ones are too."""
+    return asked.first_word <= change.first_word and change.end_word <= asked.end_word
+
+
+def _identity(change: Change) -> tuple[int, int, list[str]]:
+    return change.first_slot, change.end_slot, _said(change.text)
+
+
+def _said(text: str) -> list[str]:
+    return normalising.spoken(text)[1]

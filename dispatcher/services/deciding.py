@@ -1,0 +1,116 @@
+"""The requester's own edits, and their yes or no to a change. `quality.decisions` says what follows from them."""
+
+from collections.abc import Collection, Iterator
+from itertools import count
+
+from msgspec.structs import replace
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from dispatcher.errors import Conflict, Invalid, NotFound
+from dispatcher.quality import decisions, settling
+from dispatcher.services import claims, corrections, drafts, jobs
+from dispatcher.services.access import existing
+from dispatcher.services.context import Context
+from dispatcher.services.corrections import ListedChange
+from dispatcher.store.tables import Change as ChangeRow
+from dispatcher.store.tables import JobKind, Project, Recording
+from dispatcher.transcripts import changes, editing, tokens
+from dispatcher.transcripts.changes import Source
+
+MAX_EDIT_WORDS = 1000
+
+
+def edit(
+    context: Context, recording: Recording, first_word: int, end_word: int, text: str, shown: str | None = None
+) -> ListedChange:
+    """The requester's text for a half-open range of the draft's words. An empty range is an insertion.
+
+    It is stored as its least difference from the current text, and the first of those changes is returned. They are
+    one decision, unless they were made in a text that was `shown`. A text that differs in nothing confirms the range.
+    """
+    if not 0 <= first_word <= end_word <= recording.words:
+        raise Invalid(f"the range must lie within the draft's {recording.words} words", "end_word")
+    if end_word - first_word > MAX_EDIT_WORDS:
+        raise Invalid(f"one edit may replace at most {MAX_EDIT_WORDS} words", "end_word")
+    draft, applied = (
+        corrections.draft_of(context, recording),
+        changes.applied(corrections.weighed(context, recording)[0]),
+    )
+    whole = changes.over_words(first_word, end_word, " ".join(tokens.clean(text).split()))
+    found = editing.changes_of(draft, applied, whole, shown)
+    if not found and shown is not None:
+        raise Conflict("the transcript already reads so", "text")
+    with context.locked(recording.project_id) as (session, project):
+        if existing(session, Recording, recording.id).first_slot != recording.first_slot:
+            raise Conflict(f"{recording.name!r} has been given another draft")
+        numbers, now = decision_numbers(session, recording.id), context.clock()
+        number, rows = next(numbers), []
+        for change in found or editing.confirmed(draft, applied, whole):
+            rows.append(
+                ChangeRow(recording_id=recording.id, source=Source.REQUESTER, created_at=now, **change.wording())
+            )
+            rows[-1].decision = number if shown is None else next(numbers)
+        session.add_all(rows)
+        claims.take(session, project, [_span(recording, row) for row in rows])
+        learn_from_it(session, project, now)
+    return _listed(context, recording, rows[0].id)
+
+
+def set_undone(context: Context, recording: Recording, change_id: int, undone: bool) -> ListedChange:
+    """Reject a change's words at its place, or have them applied whatever their odds."""
+    draft, (weighed, _) = corrections.draft_of(context, recording), corrections.weighed(context, recording)
+    own = next((run for run in settling.runs(weighed) if any(change.id == change_id for change in run)), [])
+    numbers = {change.decision for change in own} - {None}
+    own += [change for change in weighed if change.decision in numbers and change not in own]
+    # The requester's later changes inside these would keep their words, and a repeated edit would keep its slots.
+    edits = [change for change in weighed if undone and change.source == Source.REQUESTER and not change.undone]
+    others = [
+        other
+        for other in edits
+        if other not in own
+        if any(decisions.builds_on(draft, other, c) or decisions.are_same(draft, other, c) for c in own)
+    ]
+    with context.locked(recording.project_id) as (session, project):
+        asked = session.get(ChangeRow, change_id)
+        if asked is None or asked.recording_id != recording.id or (asked.name_id and asked.withdrawn):
+            raise NotFound("no such change")
+        for ids in [*([other.id] for other in others), {change_id, *(change.id for change in own)}]:
+            _decide(session, project, recording, ids, undone)
+        learn_from_it(session, project, context.clock())
+    return _listed(context, recording, change_id)
+
+
+def decision_numbers(session: Session, recording_id: str) -> Iterator[int]:
+    """The next ones of a recording. The caller holds the project's lock."""
+    latest = session.scalar(select(func.max(ChangeRow.decision)).where(ChangeRow.recording_id == recording_id))
+    return count((latest or 0) + 1)
+
+
+def learn_from_it(session: Session, project: Project, now: float) -> None:
+    jobs.replan_project(session, project, now)
+    jobs.ask(session, project, JobKind.ADAPT, [project.id], now)
+
+
+def _decide(session: Session, project: Project, recording: Recording, ids: Collection[int], undone: bool) -> None:
+    number = next(decision_numbers(session, recording.id))
+    rows = session.scalars(select(ChangeRow).where(ChangeRow.id.in_(ids))).all()
+    # Nobody is paid to check words that the requester has typed.
+    turned = [_span(recording, row) for row in rows if row.source == Source.REQUESTER and row.undone != undone]
+    (claims.release if undone else claims.take)(session, project, turned)
+    for row in rows:
+        row.decision, row.undone, row.approved = number, undone, not undone
+
+
+def _span(recording: Recording, row: ChangeRow) -> claims.Span:
+    return recording.first_slot + row.first_slot, recording.first_slot + row.end_slot
+
+
+def _listed(context: Context, recording: Recording, change_id: int) -> ListedChange:
+    weighed, names = corrections.weighed(context, recording)
+    for run in settling.runs(weighed):
+        if any(change.id == change_id for change in run):
+            with context.read() as session:
+                draft = drafts.load(session, recording.id)
+            return corrections.described(recording, draft, [replace(changes.joined(run), id=change_id)], names)[0]
+    raise NotFound("this change has since been withdrawn")

@@ -1,0 +1,85 @@
+"""The requester's edit of a stretch of the transcript, as its least difference from the current text."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from dispatcher.transcripts import tokens
+from dispatcher.transcripts.alignment import align
+from dispatcher.transcripts.applying import around
+from dispatcher.transcripts.changes import Change, overlap
+from dispatcher.transcripts.difference import difference
+from dispatcher.transcripts.transcript import Transcript
+
+
+def changes_of(draft: Transcript, applied: Sequence[Change], edit: Change, shown: str | None = None) -> list[Change]:
+    """What makes the slots of `edit` read as its text, in a transcript that has the `applied` changes.
+
+    With `shown`, the text that the edit started from, only what differs from that is changed. So whatever else has
+    been corrected there since then stays.
+    """
+    current = around(draft, applied, edit.first_word, edit.end_word)
+    first, end, there = current.draft_words.start, current.draft_words.stop, [span[0] for span in current.spans]
+    words = tokens.pieces(current.transcript.text())
+    if shown is None:
+        since, until = (_words_before(draft, there, first, slot) for slot in (edit.first_slot, edit.end_slot))
+        words[since:until] = tokens.pieces(edit.text)
+    else:
+        words = _merged(words, tokens.split(shown), tokens.pieces(edit.text))
+    found = difference(draft, first, end, "".join(words), there)
+    # Words that are added at an end of the range stay with it, whoever speaks on the other side.
+    leads = {2 * edit.first_word: True, 2 * edit.end_word: False} if edit.first_word < edit.end_word else {}
+    return [replace(c, leads=leads.get(c.first_slot)) if c.leads is None and not c.is_part else c for c in found]
+
+
+def confirmed(draft: Transcript, applied: Sequence[Change], edit: Change) -> list[Change]:
+    """Changes that keep the slots of `edit` as they read now: each that is applied there, and the draft between."""
+    found, at = [], edit.first_slot
+    for change in [*(change for change in applied if overlap(change, edit)), None]:
+        until = change.first_slot if change else edit.end_slot
+        if at < until:
+            found.append(Change(at, until, draft.text(at // 2, until // 2)))
+        if change:
+            found.append(change)
+            at = change.end_slot
+    return found
+
+
+def _words_before(draft: Transcript, applied: Sequence[Change], first_word: int, slot: int) -> int:
+    """How many words of the current text, from `first_word` of the draft on, stand before a slot."""
+    count, at = 0, first_word
+    for change in applied:
+        if change.first_slot >= slot:
+            break
+        count += _length(draft, at, change.first_word)
+        new, at = tokens.split(change.text), min(change.end_word, slot // 2)
+        if change.end_slot <= slot:
+            count += len(new)
+            continue
+        # The slot lies inside the change. Where its words are unlike the draft's, each side has its share of them.
+        cut = _length(draft, change.first_word, at)
+        for i, end_i, j, end_j in align(tokens.split(draft.text(change.first_word, change.end_word)), new):
+            if i < cut or (i == end_i == cut and slot % 2):
+                count += end_j - j if end_i <= cut else round((end_j - j) * (cut - i) / (end_i - i))
+    return count + _length(draft, at, slot // 2)
+
+
+def _length(draft: Transcript, first_word: int, end_word: int) -> int:
+    return sum(len(tokens.split(word)) for word in draft.words[first_word:end_word])
+
+
+def _merged(current: list[str], shown: list[str], typed: list[str]) -> list[str]:
+    """The `current` words with what was done to make `typed` of `shown`. Both of those keep their spaces."""
+    # For each boundary between shown words: where in the current ones the next begins, and where the last ends.
+    begins, ends = [len(current)] * (len(shown) + 1), [0] * (len(shown) + 1)
+    for i, end_i, j, end_j in align(shown, [word.strip() for word in current]):
+        step = end_i - i == end_j - j
+        for k in range(end_i - i):
+            begins[i + k], ends[i + k + 1] = (j + k, j + k + 1) if step else (j, end_j)
+    words, at = [], 0
+    for i, end_i, j, end_j in align(shown, plain := [word.strip() for word in typed]):
+        if shown[i:end_i] != plain[j:end_j]:
+            since = begins[i] if i < end_i or not i else ends[i]
+            words += current[at:since] + typed[j:end_j]
+            at = max(at, since, ends[end_i])
+    return words + current[at:]
