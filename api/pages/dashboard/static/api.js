@@ -1,5 +1,7 @@
 // Calls to the REST interface, by the sign-in cookie and its CSRF token.
 
+import { Refusal } from "./refusals.js";
+
 const RETRY_MS = 2000;
 
 const csrfToken = document.querySelector("meta[name=csrf-token]").content;
@@ -39,5 +41,5 @@ function refusal({ status, response }) {
   if (status === 401 || response?.message?.includes("CSRF")) {
     return new Error("You have been signed out. Reload the page to go on.");
   }
-  return new Error(response?.message ?? `The server refused this (${status}).`, { cause: status });
+  return new Refusal(response?.message ? response : { message: `The server refused this (${status}).` }, status);
 }

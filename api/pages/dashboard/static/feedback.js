@@ -1,11 +1,11 @@
 // Asking before a change, and telling what came of it.
 
 import { refresh } from "./live.js";
+import { once } from "./once.js";
 
 const TOAST_MS = 5000;
 
 const byId = (id) => document.getElementById(id);
-const busy = new WeakSet();
 let toastTimer;
 
 /** Bad news stays until it is clicked or replaced. */
@@ -35,23 +35,22 @@ export function showPersonalLink({ worker, join_url }) {
 }
 
 /** Make a form's change, once at a time. The page then shows the result, or the form why it failed. */
-export async function attempt(form, change, done = "") {
-  if (busy.has(form)) return;
-  busy.add(form);
-  const problem = form.querySelector(".problem");
-  problem?.replaceChildren();
-  try {
-    const next = await change();
-    if (next) return location.assign(next);
-    await refresh();
-    form.reset();
-    toast(done);
-  } catch (error) {
-    if (problem) problem.textContent = error.message;
-    else toast(error.message, { bad: true });
-  } finally {
-    busy.delete(form);
-  }
+export function attempt(form, change, done = "") {
+  return once(form, async () => {
+    const problem = form.querySelector(".problem");
+    problem?.replaceChildren();
+    try {
+      const next = await change();
+      if (next) return next;
+      await refresh();
+      form.reset();
+      toast(done);
+    } catch (error) {
+      const message = error.messageFor?.(form) ?? error.message;
+      if (problem) problem.textContent = message;
+      else toast(message, { bad: true });
+    }
+  });
 }
 
 /** Listen on the document, so that elements which a refresh brings in are served too. */

@@ -3,6 +3,7 @@
 import { call } from "./api.js";
 import { on, toast } from "./feedback.js";
 import { closePreview, showPreview } from "./name-preview.js";
+import { once } from "./once.js";
 import { play, stop } from "./stretches.js";
 
 const { url } = document.getElementById("names").dataset;
@@ -11,18 +12,9 @@ const rowOf = (element) => element.closest(".question");
 const spellingsOf = (row) => JSON.parse(row.dataset.spellings);
 const complain = (error) => toast(error.message, { bad: true });
 let lastPlayed;
-let busy = false;
 
-/** One call at a time, so that a second press sends nothing twice. */
-async function alone(step) {
-  if (busy) return;
-  busy = true;
-  try {
-    await step();
-  } finally {
-    busy = false;
-  }
-}
+/** One call at a time for the whole list. */
+const alone = (step) => once(document.getElementById("names"), step);
 
 function playNext(row) {
   const places = [...row.querySelectorAll("[data-audio]")];

@@ -1,5 +1,7 @@
 // /sign-in#TOKEN signs in by itself. A fragment never reaches the server's log, and is taken out of the history.
 
+import "./once.js";
+
 function signInByFragment() {
   const token = location.hash.slice(1);
   if (!token) return;
@@ -10,7 +12,8 @@ function signInByFragment() {
   } catch {
     form.elements.token.value = token;
   }
-  form.submit();
+  // Unlike submit(), this raises the event by which the form is sent only once. Safari 15 lacks requestSubmit().
+  form.querySelector("button").click();
 }
 
 addEventListener("hashchange", signInByFragment);
