@@ -53,13 +53,13 @@ def add(
 
 def _add_further(context: Context, project_id: str, others: Sequence[File], problems: list[str]) -> list[FurtherDraft]:
     """After the slow jobs, since audio that came without a draft has none until then."""
-    added = []
+    added, every = [], list(recordings.every(context, project_id))
     for file in terminal.progress(others, "Aligning"):
         with _noting(problems, file):
             held = files.read_drafts(path := Path(file.path))
             for other in held:
                 with _noting(problems, file):
-                    owner = further_drafts.owner(context, project_id, other.name, file if len(held) == 1 else None)
+                    owner = further_drafts.owner(every, other.name, file if len(held) == 1 else None)
                     added.append(
                         further_drafts.add_transcript(context, owner, other, f"{path.parent.name}/{path.name}")
                     )

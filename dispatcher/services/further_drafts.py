@@ -1,5 +1,7 @@
 """Other recognisers' drafts of a recording."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import select
 
 from dispatcher.adaptation.voting import LEAST_AGREEMENT, SAME_DRAFT, Ballot
@@ -25,10 +27,8 @@ def add(context: Context, recording: Recording, file: Upload) -> FurtherDraft:
     return add_transcript(context, recording, named[0], file.filename)
 
 
-def owner(context: Context, project_id: str, name: str, file: File | None) -> Recording:
+def owner(held: Sequence[Recording], name: str, file: File | None) -> Recording:
     """The recording that a draft of this name belongs to, or else the one that is named like its file."""
-    with context.read() as session:
-        held = placing.held(session, project_id)
     found = placing.named_like(held, File(file.folder if file else "", f"{name}.draft"), EXACT)
     found = found or next((row for row in held if row.name == name), None)
     # Each suffix in turn is left off, as from talk.google.json.

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from api.cli import main
 from api.cli.fix import find_draft
 from dispatcher.adaptation.tools import Tools
-from dispatcher.services import access, projects, recordings, running
+from dispatcher.services import access, further_drafts, materials, projects, recordings, running
 from dispatcher.services.context import Context
 from tests.cast import wav
 
@@ -168,3 +168,18 @@ def test_fix_does_not_take_the_draft_of_the_audio_beside_it(tmp_path):
     for name in ("talk.wav", "talk.part2.wav", "talk.part2.json"):
         (tmp_path / name).touch()
     assert find_draft(tmp_path / "talk.wav") is None
+
+
+def test_further_drafts_and_slides_find_their_week(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shell = Shell(tmp_path)
+    shell.add(["week1/lecture.json", "week2/lecture.json"])
+    (tmp_path / "other/week2").mkdir(parents=True)
+    (tmp_path / "other/week2/lecture.json").write_bytes(content("week2"))
+    (tmp_path / "week1/lecture.txt").write_text("Antikythera")
+    more = ["project", "add", "p", "--further-drafts", "other", "--materials", "week1"]
+    assert not CliRunner().invoke(main, more, env={"EARMARK_DATA": "data", "EARMARK_DATABASE_URL": None}).exit_code
+    first, second = recordings.every(shell.context, shell.project_id)
+    assert [len(further_drafts.listing(shell.context, row)) for row in (first, second)] == [0, 1]
+    assert [row.recording_id for row in materials.every(shell.context, shell.project_id)] == [first.id]
+    shell.context.database.close()

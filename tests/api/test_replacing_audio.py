@@ -1,12 +1,14 @@
 """Any recording's audio can be replaced."""
 
 import io
+import json
 
 import pytest
 
 from dispatcher.adaptation.tools import Tools
 from dispatcher.services import recordings, running
 from tests.cast import ctm, one_database, wav
+from tests.recogniser import lecture
 
 
 @pytest.fixture
@@ -46,3 +48,17 @@ def test_audio_that_has_no_draft_yet_can_be_replaced(owner, context, replaced, t
     recording = owner("POST", f"/projects/{project['id']}/audio", data={"audio": (io.BytesIO(wav(3)), "a.wav")}).json
     running.run_pending(context, project["id"])
     assert replaced(project, recording, wav(5))["seconds"] == 5
+
+
+@one_database
+def test_answers_that_were_given_for_other_audio_stop_counting_when_the_right_audio_comes(owner, replaced):
+    project = owner.project(external_audio=False, quality_checks=False)
+    right, document = lecture(12)
+    # Nothing in this can be held against the draft, so it is put to use.
+    recording = owner.upload(project, None, json.dumps(document).encode(), "talk.json", wav(len(right) / 32_000))
+    worker, text = owner.join(project), f"/recordings/{recording['id']}/transcript?format=txt"
+    segment = next(s for s in worker("POST", "/batches").json["segments"] if s["text"])
+    worker("PUT", f"/segments/{segment['id']}/answer", json={"text": f"zebra {segment['text']}", "seconds": 9})
+    assert "zebra" in owner("GET", text).text.lower()
+    assert replaced(project, recording, right)["failure"] is None
+    assert "zebra" not in owner("GET", text).text.lower()
