@@ -3,9 +3,9 @@
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from dispatcher.errors import Conflict
+from dispatcher.errors import Conflict, NotFound
 from dispatcher.quality import plausibility
-from dispatcher.services import claims, extra_time, jobs, milestones, pay, reading_answers, time_box
+from dispatcher.services import claims, deleting, extra_time, jobs, milestones, pay, reading_answers, time_box
 from dispatcher.services.context import Context
 from dispatcher.services.shown import own_segment
 from dispatcher.store.tables import Answer, Batch, BatchState, JobKind, Recording, Segment, Worker
@@ -14,6 +14,7 @@ MAX_REVISIONS = 100
 _SO_FAR = (
     select(Batch, Worker, Answer)
     .join(Worker, Batch.worker_id == Worker.id)
+    .join(Segment, Segment.id == bindparam("segment"))
     .outerjoin(Answer, Answer.segment_id == bindparam("segment"))
     .where(Batch.id == bindparam("batch"))
     .order_by(Answer.id)
@@ -33,7 +34,17 @@ def submit(
     shown: str | None = None,
 ) -> Batch:
     """`Typed` says how the words may come. An `unclear` answer leaves the transcript alone."""
-    typed = reading_answers.Typed(text, before, after, line, shown)
+    try:
+        return _take(
+            context, worker, segment_id, reading_answers.Typed(text, before, after, line, shown), seconds, unclear
+        )
+    except NotFound:
+        return deleting.pay_for_deleted_segment(context, worker, segment_id, seconds)
+
+
+def _take(
+    context: Context, worker: Worker, segment_id: str, typed: reading_answers.Typed, seconds: float, unclear: bool
+) -> Batch:
     with context.read() as session:
         segment, batch, recording = own_segment(session, worker, segment_id)
         if unclear:
@@ -43,11 +54,13 @@ def submit(
             if _is_a_copy(session, worker, segment, reading.text, reading.falls_short):
                 reading = reading.as_implausible()
     sent = typed._asdict() | {"unclear": unclear, "reported_ms": pay.milliseconds(seconds)}
-    sent["text"] = reading.text if text is None else text
+    sent["text"] = reading.text if typed.text is None else typed.text
 
     with context.locked(worker.project_id) as (session, project):
         now = context.clock()
         rows = session.execute(_SO_FAR, {"batch": batch.id, "segment": segment.id}).all()
+        if not rows:
+            raise NotFound("its recording has just been deleted")
         (batch, worker, _), earlier = rows[0], [answer for _, _, answer in rows if answer]
         repeats = [all(getattr(answer, name) == value for name, value in sent.items()) for answer in earlier]
         if any(repeats[-1:] if batch.state == BatchState.OPEN else repeats):

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
+from dispatcher.errors import NotFound
 from dispatcher.pairing import folded
 from dispatcher.services import drafts, erasing, jobs, leases, media, milestones, pay
 from dispatcher.services.access import existing
@@ -56,14 +57,14 @@ def delete_recording(context: Context, recording: Recording) -> None:
         erasing.ask_for_rows(context, session)
 
 
-def pay_for_deleted_segment(context: Context, worker: Worker, segment_id: str, seconds: float) -> Batch | None:
-    """Pay for an answer whose recording has gone, and keep none of its text. None if it is no such segment."""
+def pay_for_deleted_segment(context: Context, worker: Worker, segment_id: str, seconds: float) -> Batch:
+    """Pay for an answer whose recording has gone, and keep none of its text."""
     query = (
         select(DeletedSegment, Batch).join(Batch).where(DeletedSegment.id == segment_id, Batch.worker_id == worker.id)
     )
     with context.locked(worker.project_id) as (session, project):
         if not (row := session.execute(query).first()):
-            return None
+            raise NotFound("no such segment")
         segment, batch = row
         # The longest time stands, so that a revision and a repeat may come in any order.
         more_ms = max(pay.milliseconds(seconds) - segment.reported_ms, 0)

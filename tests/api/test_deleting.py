@@ -6,7 +6,7 @@ import shutil
 import pytest
 from sqlalchemy import select
 
-from dispatcher.services import access, deleting, erasing, running
+from dispatcher.services import erasing, reading_answers, running
 from dispatcher.services.context import Context
 from dispatcher.store.copying import snapshot
 from dispatcher.store.tables import Base, Erasure
@@ -109,17 +109,25 @@ def test_a_project_is_erased(owner, context, tmp_path, worked_on):
 
 
 @on_disk
-def test_time_on_a_segment_that_was_deleted_on_screen_is_paid_once(owner, context, worked_on):
+def test_time_on_a_segment_that_was_deleted_on_screen_is_paid_once(owner, context, tmp_path, worked_on):
     project, path, bob, in_hand = worked_on
     spent, (answered, on_screen, *_) = money(owner, project)[0], in_hand["segments"]
     owner("DELETE", path, 204)
-    own, other = (
-        access.worker_for(context, who.headers["Authorization"].split()[1]) for who in (bob, owner.join(project))
-    )
-    for segment, seconds in ((answered, 4), (on_screen, 7), (on_screen, 7)):
-        assert deleting.pay_for_deleted_segment(context, own, segment["id"], seconds).state == "expired"
-    assert deleting.pay_for_deleted_segment(context, other, on_screen["id"], 9) is None
-    assert money(owner, project)[0] == spent + 7
+    for segment in (answered, on_screen, on_screen):
+        assert answer(bob, segment)["state"] == "expired"
+    answer(owner.join(project), on_screen, 404)
+    assert money(owner, project)[0] == spent + 4
+    assert traces(context, tmp_path) == set()
+
+
+@on_disk
+def test_an_answer_that_is_being_read_as_its_recording_goes_is_paid(owner, context, tmp_path, worked_on, monkeypatch):
+    project, path, bob, in_hand = worked_on
+    spent, read = money(owner, project)[0], reading_answers.read
+    monkeypatch.setattr(reading_answers, "read", lambda *given: (read(*given), owner("DELETE", path))[0])
+    answer(bob, in_hand["segments"][1])
+    assert money(owner, project)[0] == spent + 4
+    assert traces(context, tmp_path) == set()
 
 
 @on_disk

@@ -60,7 +60,7 @@ def test_audio_with_no_draft_is_followed_until_it_has_words(page, tmp_path):  # 
         page.wait_for_url(f"{api.site}/")
         page.goto(f"{api.site}/projects/{project['id']}/recordings")
         page.get_by_label("Choose files").set_input_files(file("talk.wav", lecture(2)[0]))
-        expect(page.locator(".files .added")).to_contain_text("to be transcribed")
+        expect(page.locator(".files .added")).to_contain_text("Audio for talk", timeout=120_000)
         page.get_by_role("link", name="talk", exact=True).click()
         page.get_by_text("morning").click()
         assert_accessible(page)

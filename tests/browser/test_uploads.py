@@ -3,8 +3,9 @@
 from playwright.sync_api import expect
 
 from tests.api.test_pairing import content
+from tests.browser.editing import at_work, seconds_by_kind
 from tests.browser.test_dashboard import correct_one, file, new_project, page, press, tab, worker  # noqa: F401
-from tests.cast import wav
+from tests.cast import ctm, wav
 
 
 def recordings_page(page, api):  # noqa: F811
@@ -54,3 +55,15 @@ def test_a_recording_that_workers_have_had_gets_other_audio_and_is_deleted(page,
         assert loaded.value.ok
     page.get_by_role("link", name="first").click()
     expect(page.get_by_role("heading", name="first")).to_be_visible()
+
+
+def test_a_worker_whose_recording_is_deleted_is_paid_and_goes_on_to_another(page, api):  # noqa: F811
+    editor, project = at_work(api, page)
+    files = {"draft": ("other.ctm", ctm("other", 100)), "audio": ("other.wav", wav(60))}
+    api.post(f"/projects/{project['id']}/recordings", files=files).raise_for_status()
+    api.delete(f"/recordings/{project['recording']}").raise_for_status()
+    editor.retype("typed all the same")
+    editor.press("Enter")
+    editor.until(lambda: {segment["recording"] for segment in editor.offer.get("segments", ())} == {"other"})
+    assert seconds_by_kind(api, project)["work"] > 0
+    expect(page.get_by_text("not saved")).to_be_hidden()

@@ -3,10 +3,10 @@
 from flask import Blueprint, render_template
 
 from api import current
-from api.cli.files import DRAFT_SUFFIXES
 from api.pages.dashboard import query
 from dispatcher.adaptation.materials import MATERIAL_SUFFIXES
 from dispatcher.audio import AUDIO_SUFFIXES
+from dispatcher.pairing import DRAFT_SUFFIXES
 from dispatcher.services import exports, further_drafts, jobs, materials
 from dispatcher.services.overview import listings, passages, totals
 

@@ -51,8 +51,8 @@ async function sendChosen(input, method, url, field) {
   input.value = "";
   const report = (share) => toast(`Sending ${file.name}: ${Math.round(100 * share)}%`);
   try {
-    await sendFile(method, url, field, file, report);
-    toast(`Added ${file.name}.`);
+    const reply = await sendFile(method, url, field, file, report);
+    toast(reply.audio_pending ? `Importing ${file.name}.` : `Added ${file.name}.`);
   } catch (error) {
     toast(error.message, { bad: true });
   }
