@@ -33,7 +33,10 @@ def decided(draft: Transcript, changes: Sequence[Change]) -> Iterator[tuple[Chan
 
 
 def are_same(draft: Transcript, one: Change, other: Change) -> bool:
-    """Whether two changes make the same words. Case and punctuation count where one of them changes nothing else."""
+    """Whether a change makes the same words as the `other`, which has been decided on.
+
+    Case and punctuation count where one of them changes nothing else, and in what the requester has typed.
+    """
     if one.id == other.id:
         return True
     if not overlap(one, other) and (one.is_part or other.is_part or not _growth(one) == _growth(other) != 0):
@@ -44,7 +47,8 @@ def are_same(draft: Transcript, one: Change, other: Change) -> bool:
     if a.split() == b.split():
         # Two edits that each bring back the draft's words are about their own places.
         return a.split() != old or (one.first_slot, one.end_slot) == (other.first_slot, other.end_slot)
-    return not normalising.errors_between(a, b) and all(_rewords(draft, change) for change in (one, other))
+    is_loose = other.source != Source.REQUESTER and all(_rewords(draft, change) for change in (one, other))
+    return is_loose and not normalising.errors_between(a, b)
 
 
 def builds_on(draft: Transcript, later: Change, earlier: Change) -> bool:

@@ -1,6 +1,6 @@
 """The least difference between a stretch of transcript and the text that somebody made of it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -31,11 +31,13 @@ def difference(
     text: str,
     applied: Sequence[Change] = (),
     asked: tuple[int, int] | None = None,
+    taken: Collection[int] = (),
 ) -> list[Change]:
     """The smallest changes, in order and apart, that turn a range of the draft into `text`.
 
     The range was shown with the `applied` changes, which lie within it in order. A new change takes in the whole of
     any that it touches, and so can overrule it. Where words repeat, a change goes among the `asked` slots if it can.
+    Words that are added in a gap at the range's edge that is `taken` become part of a change to their neighbour.
     """
     pieces = shown_pieces(draft, first_word, end_word, applied)
     typed, joins = tokens.split_with_joins(text)
@@ -44,8 +46,9 @@ def difference(
         pairs = zip(joins[1:], pairwise(typed), strict=True)
         joins[1:] = [tight or tokens.unspaced_sides(*pair) == 2 for tight, pair in pairs]
     # The slots between each piece and the one before it: a gap, none, or words that have been deleted.
-    ends = [2 * first_word, *(piece.end_slot for piece in pieces)]
-    between = list(zip(ends, [*(piece.first_slot for piece in pieces), 2 * end_word + 1], strict=True))
+    first_slot, end_slot = 2 * first_word + (2 * first_word in taken), 2 * end_word + (2 * end_word not in taken)
+    ends = [first_slot, *(piece.end_slot for piece in pieces)]
+    between = list(zip(ends, [*(piece.first_slot for piece in pieces), end_slot], strict=True))
 
     found = []
     for span in _with_places(list(_spans(draft, pieces, between, typed, asked)), between):
@@ -61,7 +64,13 @@ def against_draft(draft: Transcript, change: Change) -> list[Change]:
     """A change without the words in which it agrees with the draft."""
     if change.first_word == change.end_word:
         return [change] if change.text else []
-    return difference(draft, change.first_word, change.end_word, change.text)
+    return kept_with(change, difference(draft, change.first_word, change.end_word, change.text))
+
+
+def kept_with(words: Change, found: Sequence[Change]) -> list[Change]:
+    """What is added at an end of some words stays with them, whoever speaks on the other side."""
+    leads = {2 * words.first_word: True, 2 * words.end_word: False} if words.first_word < words.end_word else {}
+    return [replace(c, leads=leads.get(c.first_slot)) if c.leads is None and not c.is_part else c for c in found]
 
 
 def shown_pieces(draft: Transcript, first_word: int, end_word: int, applied: Sequence[Change]) -> list[Change]:
@@ -133,7 +142,7 @@ def _with_places(spans: list[_Span], between: Sequence[tuple[int, int]]) -> list
         first_slot, end_slot = between[spans[at].first]
         if spans[at].first == spans[at].end and first_slot >= end_slot:
             # A piece that ends on an odd slot has the gap after it.
-            left = at - first_slot % 2
+            left = min(max(at - first_slot % 2, 0), len(spans) - 2)
             one, other = spans[left : left + 2]
             spans[left : left + 2] = [_Span(one.first, other.end, one.first_typed, other.end_typed, True)]
     return spans

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
-from dispatcher.transcripts import tokens
+from dispatcher.transcripts import splicing, tokens
 from dispatcher.transcripts.alignment import align
-from dispatcher.transcripts.applying import around
+from dispatcher.transcripts.applying import apply, around
 from dispatcher.transcripts.changes import Change, overlap
-from dispatcher.transcripts.difference import difference
+from dispatcher.transcripts.difference import difference, kept_with
 from dispatcher.transcripts.transcript import Transcript
 
 
@@ -19,17 +17,22 @@ def changes_of(draft: Transcript, applied: Sequence[Change], edit: Change, shown
     been corrected there since then stays.
     """
     current = around(draft, applied, edit.first_word, edit.end_word)
-    first, end, there = current.draft_words.start, current.draft_words.stop, [span[0] for span in current.spans]
-    words = tokens.pieces(current.transcript.text())
+    first, end = current.draft_words.start, current.draft_words.stop
+
+    def is_outside(change: Change) -> bool:
+        """Words that were added at an edge of the range, and are no part of it."""
+        is_at_edge = first < end and change.first_word == change.end_word and change.first_word in (first, end)
+        return is_at_edge and (shown is None or not first <= splicing.goes_with(draft, change) < end)
+
+    there = [change for change, _, _ in current.spans if not is_outside(change)]
+    taken = {change.first_slot for change, _, _ in current.spans if is_outside(change)}
+    words = tokens.pieces(apply(draft, there, current.draft_words).transcript.text())
     if shown is None:
         since, until = (_words_before(draft, there, first, slot) for slot in (edit.first_slot, edit.end_slot))
         words[since:until] = tokens.pieces(edit.text)
     else:
         words = _merged(words, tokens.split(shown), tokens.pieces(edit.text))
-    found = difference(draft, first, end, "".join(words), there)
-    # Words that are added at an end of the range stay with it, whoever speaks on the other side.
-    leads = {2 * edit.first_word: True, 2 * edit.end_word: False} if edit.first_word < edit.end_word else {}
-    return [replace(c, leads=leads.get(c.first_slot)) if c.leads is None and not c.is_part else c for c in found]
+    return kept_with(edit, difference(draft, first, end, "".join(words), there, taken=taken))
 
 
 def confirmed(draft: Transcript, applied: Sequence[Change], edit: Change) -> list[Change]:

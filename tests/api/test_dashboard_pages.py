@@ -10,7 +10,7 @@ from werkzeug.test import encode_multipart
 from api.app import MAX_BODY_BYTES, create_app
 from api.pages.dashboard import figures
 from dispatcher.quality import evidence
-from dispatcher.services import access, answers, batches, corrections, projects, recordings, records, running
+from dispatcher.services import access, answers, batches, deciding, projects, recordings, records, running
 from dispatcher.services.overview import listings
 from dispatcher.store.tables import Standing, Worker
 from tests.cast import ctm, fresh, joined, ready_project, upload, wav, work_batch
@@ -133,7 +133,7 @@ def test_what_users_wrote_stays_text(context, owner):
     [recording] = recordings.add(context, project.id, upload("a.ctm", ctm()), name=HOSTILE)
     running.run_pending(context, project.id)
     worker = corrector(context, project, HOSTILE, HOSTILE)
-    corrections.edit(context, recording, 0, 1, HOSTILE)
+    deciding.edit(context, recording, 0, 1, HOSTILE)
 
     for path in ["/", *pages_of(context, project, worker)]:
         page = owner.get(path, query_string={"q": HOSTILE}).text

@@ -1,16 +1,18 @@
 """Two servers and two job runners that share no disk, behind Caddy, while each part fails in turn."""
 
 import signal
+import time
 from contextlib import closing, contextmanager
 
 import httpx
+import psycopg
 import pytest
 import redis
 from sqlalchemy import select
 
 from dispatcher.services.context import Context
 from dispatcher.services.media import STRAGGLER_SECONDS
-from dispatcher.store.tables import Erasure, Job, Plan, Project
+from dispatcher.store.tables import Erasure, Job
 from tests import backends
 from tests.faults.crowd import AUDIO, Crowd
 from tests.servers import until
@@ -45,14 +47,28 @@ def down(*parts):
 
 
 @contextmanager
-def frozen(*parts):
-    for part in parts:
-        part.process.send_signal(signal.SIGSTOP)
+def frozen(site):
+    """The runners, at a moment when none is in a transaction. One that held a project's lock would stop its crowd."""
+    busy = "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend' AND state != 'idle'"
+
+    def tell(what):
+        for runner in site.runners:
+            runner.process.send_signal(what)
+
+    def freezes():
+        tell(signal.SIGCONT)
+        time.sleep(0.05)
+        tell(signal.SIGSTOP)
+        # A statement that was just sent has to reach the database.
+        time.sleep(0.2)
+        return connection.execute(f"{busy} AND pid != pg_backend_pid()").fetchone() == (0,)
+
     try:
+        with psycopg.connect(site.postgres.url, autocommit=True) as connection:
+            until(freezes)
         yield
     finally:
-        for part in parts:
-            part.process.send_signal(signal.SIGCONT)
+        tell(signal.SIGCONT)
 
 
 def jobs(crowd, *conditions):
@@ -73,14 +89,7 @@ def test_every_machine_takes_part_and_none_keeps_a_file(site, crowd):
 
 
 def test_the_runners_are_killed_in_mid_job_and_workers_carry_on_without_any(site, crowd):
-    def is_reviewed():
-        with crowd.store.read() as session:
-            key = crowd.project["id"]
-            return session.get(Project, key).reviewed_plan == session.get(Plan, key).version
-
-    # Or the sweep could be frozen while it holds the project's lock.
-    until(is_reviewed)
-    with frozen(*site.runners):
+    with frozen(site):
         for me in crowd.workers:
             crowd.work_batch(me)
         lock = crowd.store.locked(crowd.project["id"])
@@ -116,7 +125,7 @@ def test_redis_is_down(site, crowd):
 
 
 def test_every_message_is_delivered_three_times_and_in_reverse(site, crowd):
-    with redis.Redis.from_url(site.redis.url) as broker, frozen(*site.runners):
+    with redis.Redis.from_url(site.redis.url) as broker, frozen(site):
         for me in crowd.workers * 2:
             crowd.work_batch(me)
         messages = broker.lrange("plans", 0, -1)

@@ -11,6 +11,7 @@ from dispatcher.adaptation import proposing, terms
 from dispatcher.adaptation.dressing import Style
 from dispatcher.adaptation.guesses import Guess
 from dispatcher.transcripts import changes, tokens
+from dispatcher.transcripts.applying import apply_changes
 from tests.dispatcher.adaptation.test_guessing import scene_of
 from tests.spoken import spoken
 
@@ -114,7 +115,7 @@ def test_in_a_short_recording_one_other_draft_only_suggests_against_a_sure_word(
 def test_a_change_keeps_the_marks_and_capitals_of_its_sentence(text, guess, wanted):
     draft = spoken(text)
     dressed = Style(draft).dressed(Guess(*guess))
-    assert changes.apply_changes(draft, [changes.Change(*dressed.slots, dressed.text)]).text() == wanted
+    assert apply_changes(draft, [changes.Change(*dressed.slots, dressed.text)]).text() == wanted
 
 
 def test_a_draft_in_capitals_does_not_shout_in_its_guesses():

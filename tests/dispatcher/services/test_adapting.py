@@ -12,6 +12,7 @@ from dispatcher.services import (
     answers,
     batches,
     corrections,
+    deciding,
     further_drafts,
     jobs,
     managing,
@@ -85,11 +86,11 @@ def test_words_that_sound_like_a_term_become_it_until_the_material_goes(context)
 def test_an_undone_change_stays_undone_whoever_proposes_it_again(context):
     talk = Talk(context)
     material = talk.material()
-    corrections.set_undone(context, talk.recording, talk.changes()[0].id, True)
+    deciding.set_undone(context, talk.recording, talk.changes()[0].id, True)
     materials.delete(context, material)
     talk.settle()
     talk.material()
-    corrections.edit(context, talk.recording, *(talk.changes()[0].first_word + i for i in (0, 1)), NAME)
+    deciding.edit(context, talk.recording, *(talk.changes()[0].first_word + i for i in (0, 1)), NAME)
     assert talk.text() == RIGHT.replace(NAME, "Barrentson", 1)
 
 
@@ -130,18 +131,18 @@ def test_where_drafts_disagree_more_errors_are_expected(context):
 def test_a_correction_carries_to_other_places_and_goes_when_it_is_undone(context):
     talk = Talk(context)
     later, at = talk.add(MISHEARD, "later"), talk.draft.words.index("Barrentson")
-    edit = corrections.edit(context, talk.recording, at - 1, at + 2, f"of {NAME} and")
+    edit = deciding.edit(context, talk.recording, at - 1, at + 2, f"of {NAME} and")
     assert talk.text() == RIGHT
     assert [change.source for change in talk.changes()] == ["requester", "carried", "carried"]
     assert "Barrentson" not in talk.text(later)
-    corrections.set_undone(context, talk.recording, edit.id, True)
+    deciding.set_undone(context, talk.recording, edit.id, True)
     assert talk.text() == talk.text(later) == talk.draft.text()
 
 
 def test_a_carried_name_keeps_its_possessive(context):
     talk = Talk(context, MISHEARD.replace("that Barentsoon~ wrote", "of Barentsoon's~ written"))
     at = talk.draft.words.index("Barrentson")
-    corrections.edit(context, talk.recording, at, at + 1, NAME)
+    deciding.edit(context, talk.recording, at, at + 1, NAME)
     assert f"of {NAME}'s written" in talk.text()
 
 
@@ -149,7 +150,7 @@ def test_nothing_is_carried_out_of_a_withheld_range(context):
     talk = Talk(context)
     at = talk.draft.words.index("Barrentson")
     managing.update(context, talk.recording, withheld=[(talk.draft.start[at], talk.draft.end[at])])
-    corrections.edit(context, talk.recording, at, at + 1, NAME)
+    deciding.edit(context, talk.recording, at, at + 1, NAME)
     assert talk.text().count(NAME) == 1
 
 
@@ -219,10 +220,10 @@ def test_undoing_a_change_brings_back_the_draft_and_not_the_next_best_guess(cont
     talk = Talk(context, RIGHT)
     guessing(monkeypatch, talk, ("mast,", "masts", 0.95), ("the mast,", "damask", 0.8))
     [best], [second] = talk.changes(), talk.changes("overruled")
-    corrections.set_undone(context, talk.recording, best.id, True)
+    deciding.set_undone(context, talk.recording, best.id, True)
     assert talk.text() == RIGHT
-    corrections.set_undone(context, talk.recording, best.id, False)
-    corrections.set_undone(context, talk.recording, second.id, True)
+    deciding.set_undone(context, talk.recording, best.id, False)
+    deciding.set_undone(context, talk.recording, second.id, True)
     assert "the masts, which" in talk.text()
 
 
@@ -248,7 +249,7 @@ def test_a_workers_ending_case_or_comma_on_a_term_stands(context, typed):
 def test_what_was_carried_out_of_a_range_goes_when_that_is_withheld(context):
     talk = Talk(context)
     at = talk.draft.words.index("Barrentson")
-    corrections.edit(context, talk.recording, at, at + 1, NAME)
+    deciding.edit(context, talk.recording, at, at + 1, NAME)
     assert talk.text() == RIGHT
     managing.update(context, talk.recording, withheld=[(talk.draft.start[at], talk.draft.end[at])])
     assert talk.text().count(NAME) == 1
@@ -273,7 +274,7 @@ def test_a_name_is_not_carried_to_the_everyday_word_that_it_sounds_like(context)
     [recording] = recordings.add_transcripts(context, talk.project.id, [draft])
     talk.settle()
     at = draft.words.index("Mark")
-    corrections.edit(context, recording, at, at + 1, "Marck")
+    deciding.edit(context, recording, at, at + 1, "Marck")
     assert talk.text(recording) == text.replace("Mark", "Marck")
 
 
@@ -282,7 +283,7 @@ def test_a_term_that_was_heard_as_two_words_is_joined_and_keeps_its_neighbours(c
     talk.material()
     assert talk.text() == RIGHT.replace("small island", "small Spitsbergen")
     [change] = talk.changes()
-    corrections.set_undone(context, talk.recording, change.id, True)
+    deciding.set_undone(context, talk.recording, change.id, True)
     assert talk.text() == talk.draft.text()
 
 
@@ -318,7 +319,7 @@ def test_a_term_stands_against_its_misspelling_in_the_grey_context(context):
     talk.settle()
     grey = []
     for shown in batches.lease(context, worker).segments:
-        before, after = (part.replace("Barrentson", "Barentzoon") for part in (shown.before, shown.after))
+        before, after = (part.replace(NAME, "Barentzoon") for part in (shown.before, shown.after))
         if (before, after) != (shown.before, shown.after):
             grey.append(answers.submit(context, worker, shown.segment.id, shown.segment.text, 5, before, after))
     assert grey
