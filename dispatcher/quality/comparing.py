@@ -37,9 +37,9 @@ def compare(draft: Transcript, line: Line, shown: str, typed: str) -> Comparison
 
     Earlier words of theirs count again among the asked ones, which they have now heard, and not in the grey.
     """
-    slots = line.asked.first_slot, line.asked.end_slot
-    now = difference(draft, line.words.start, line.words.stop, typed, line.given, slots)
-    earlier = now if shown == typed else difference(draft, line.words.start, line.words.stop, shown, line.given, slots)
+    earlier = _edits(draft, line, shown)
+    # A change in the grey may go on beyond the line, so a new one beside it must not swallow it.
+    now = earlier if shown == typed else _edits(draft, line, typed, [e for e in earlier if not overlap(e, line.asked)])
     edits = [edit for edit in now if edit not in earlier or overlap(edit, line.asked)]
     left = [given for given in line.given if not any(overlap(given, edit) for edit in now)]
 
@@ -68,6 +68,14 @@ def compare(draft: Transcript, line: Line, shown: str, typed: str) -> Comparison
         for word in tokens.split(piece.text)
     ]
     return Comparison(own, restyled, left, verdicts, tokens.join(words, tokens.usual_joins(words)))
+
+
+def _edits(draft: Transcript, line: Line, text: str, made: Sequence[Change] = ()) -> list[Change]:
+    """What turns the line into `text`. Those that are `made` already stay as they are, unless `text` touches them."""
+    applied = changes.in_order([*made, *(given for given in line.given if not any(overlap(given, e) for e in made))])
+    slots = line.asked.first_slot, line.asked.end_slot
+    found = difference(draft, line.words.start, line.words.stop, text, applied, slots)
+    return changes.in_order([*found, *(edit for edit in made if not any(overlap(edit, new) for new in found))])
 
 
 def is_within(asked: Change, change: Change) -> bool:
