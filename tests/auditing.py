@@ -22,13 +22,16 @@ from dispatcher.store.tables import (
 )
 
 
-def audit(context, project_id, acknowledged=None, most_ms=None):
-    """`acknowledged` is the last text that was accepted, by segment. `most_ms` is for a budget that has been cut."""
+def audit(context, project_id, acknowledged=None, most_ms=None, after_return=()):
+    """`acknowledged` is the last text that was accepted, by segment. `most_ms` is for a budget that has been cut.
+
+    `after_return` has the ids of segments that were first answered after their batch had been returned.
+    """
     with snapshot(context.database) as session:
         project = session.get(Project, project_id)
         assert project.spent_ms + project.reserved_ms <= (project.limit_ms if most_ms is None else most_ms)
         _check_totals(session, project)
-        _check_slots(session, project)
+        _check_slots(session, project, after_return)
         _check_answers(session, project, acknowledged or {})
     return project
 
@@ -49,8 +52,8 @@ def _check_totals(session, project):
     assert project.spent_amount == sum(row.amount + row.fees for row in payments.balances(session, project))
 
 
-def _check_slots(session, project):
-    """Only an answer that comes after its lease has expired may land on slots that somebody else has."""
+def _check_slots(session, project, after_return):
+    """Only an answer that comes after its lease has ended may land on slots that somebody else has."""
     answered_at = select(func.min(Answer.created_at)).where(Answer.segment_id == Segment.id).scalar_subquery()
     rows = select(*claims.SEGMENT_SPAN, Segment, Batch, answered_at).select_from(Segment).join(Recording).join(Batch)
     holders, late = np.zeros((2, project.slots), int)
@@ -58,7 +61,7 @@ def _check_slots(session, project):
         if batch.state == "open" or (at is not None and not segment.reopened):
             # A stint that ends takes its batch back before that was due to expire.
             is_late = batch.state == "expired" and (at >= batch.expires_at or _had_stint(session, batch))
-            (late if is_late else holders)[first:end] += 1
+            (late if is_late or segment.id in after_return else holders)[first:end] += 1
     edits = select(Recording.first_slot, Change).join_from(Change, Recording).where(Recording.project_id == project.id)
     for offset, edit in session.execute(edits.where(Change.source == "requester", ~Change.undone)):
         late[offset + edit.first_slot : offset + edit.end_slot] += 1

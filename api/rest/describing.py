@@ -11,7 +11,7 @@ INTRODUCTION = (
     "Bodies are JSON unless a route takes files. Times are in seconds, and sums of money are strings such as `12.00`."
 )
 TOKENS = {"token": "A requester's token", "worker": "A worker's token"}
-WORKERS_TAGS = {"work", "me"}
+WORKERS_TAGS = {"work", "resuming", "me"}
 ERRORS = {
     "400": "The body cannot be read.",
     "401": "The token is missing, unknown or of the wrong kind.",

@@ -18,6 +18,7 @@ from api.rest import (
     prolific,
     recordings,
     recruiting,
+    resuming,
     studies,
     transcripts,
     webhooks,
@@ -62,6 +63,7 @@ def register(app: Flask) -> None:
         webhooks.blueprint,
         work.joining,
         work.blueprint,
+        resuming.blueprint,
         me.blueprint,
     ):
         api.register_blueprint(blueprint, url_prefix=PREFIX)

@@ -33,7 +33,10 @@ def submit(
     line: str | None = None,
     shown: str | None = None,
 ) -> Batch:
-    """`Typed` says how the words may come. An `unclear` answer leaves the transcript alone."""
+    """`Typed` says how the words may come. An `unclear` answer leaves the transcript alone.
+
+    An answer or a revision is kept even if its batch has ended, and is then paid as far as free budget allows.
+    """
     try:
         return _take(
             context, worker, segment_id, reading_answers.Typed(text, before, after, line, shown), seconds, unclear
@@ -65,8 +68,6 @@ def _take(
         repeats = [all(getattr(answer, name) == value for name, value in sent.items()) for answer in earlier]
         if any(repeats[-1:] if batch.state == BatchState.OPEN else repeats):
             return batch
-        if batch.state == BatchState.RETURNED or (batch.state == BatchState.EXPIRED and earlier):
-            raise Conflict(f"the batch has been {batch.state}, so its answers can no longer change")
         if len(earlier) >= MAX_REVISIONS:
             raise Conflict(f"an answer can be revised at most {MAX_REVISIONS} times")
 
@@ -90,9 +91,10 @@ def _take(
         if batch.state == BatchState.OPEN:
             batch.expires_at = time_box.expiry_after_answer(batch, now)
         else:
-            # The expiry freed these slots; now they have been bought after all.
-            span = select(*claims.SEGMENT_SPAN).join_from(Segment, Recording).where(Segment.id == segment.id)
-            claims.take(session, project, [(first, end) for first, end in session.execute(span)])
+            if not earlier:
+                # The end of the lease freed these slots; now they have been bought after all.
+                span = select(*claims.SEGMENT_SPAN).join_from(Segment, Recording).where(Segment.id == segment.id)
+                claims.take(session, project, [(first, end) for first, end in session.execute(span)])
             jobs.ask(session, project, JobKind.PLAN_WORKER, [worker.id], now)
             milestones.review(session, project, now)
         session.add(answer)

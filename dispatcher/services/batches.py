@@ -13,7 +13,7 @@ from dispatcher.errors import NotFound
 from dispatcher.services import claims, extra_time, jobs, leases, milestones, offers, pay, sampling, stints, time_box
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context, JobRef
-from dispatcher.services.shown import ShownSegment, shown_segments
+from dispatcher.services.shown import ShownSegment, refresh, shown_segments
 from dispatcher.services.time_box import TimeBox
 from dispatcher.store.tables import (
     Batch,
@@ -59,8 +59,8 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
     """The worker's open batch, or a new one. `Done` finishes their stint, if they are in one."""
     with context.read() as session:
         batch = leases.held_by(session, worker)
-        if batch and batch.expires_at > context.clock():
-            return Work(batch, shown_segments(session, batch))
+    if batch and batch.expires_at > context.clock():
+        return read(context, worker, batch.id)
     if batch:
         _expire(context, batch)
     with _turn_to_choose(worker.project_id):
@@ -76,6 +76,15 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
         return outcome
     with context.read() as session:
         return Work(outcome, shown_segments(session, outcome))
+
+
+def read(context: Context, worker: Worker, batch_id: str) -> Work:
+    """One of the worker's batches, open or not, with the current transcript in its lines."""
+    with context.read() as session:
+        batch = _own_batch(session, worker, batch_id)
+    refresh(context, batch)
+    with context.read() as session:
+        return Work(batch, shown_segments(session, batch))
 
 
 def exchange(context: Context, worker: Worker, batch_id: str) -> Work | Wait | Done:
@@ -94,9 +103,7 @@ def exchange(context: Context, worker: Worker, batch_id: str) -> Work | Wait | D
 def give_back(context: Context, worker: Worker, batch_id: str) -> Batch:
     """Pay for what was answered, free the rest and ask for a new plan. Repeatable."""
     with context.locked(worker.project_id) as (session, project):
-        batch = session.get(Batch, batch_id)
-        if batch is None or batch.worker_id != worker.id:
-            raise NotFound("no such batch")
+        batch = _own_batch(session, worker, batch_id)
         if batch.state == BatchState.OPEN:
             worker, now = existing(session, Worker, worker.id), context.clock()
             pay.settle(session, project, worker, batch, now)
@@ -117,6 +124,13 @@ def expire_overdue(context: Context) -> None:
 def _turn_to_choose(project_id: str) -> threading.Lock:
     """Two who choose at once choose the same segments. Answers do not wait for this lock."""
     return threading.Lock()
+
+
+def _own_batch(session: Session, worker: Worker, batch_id: str) -> Batch:
+    batch = session.get(Batch, batch_id)
+    if batch is None or batch.worker_id != worker.id:
+        raise NotFound("no such batch")
+    return batch
 
 
 def _expire(context: Context, seen: Batch) -> None:

@@ -39,6 +39,7 @@ class Project(RuleBasedStateMachine):
         self.context, context.random = context, np.random.default_rng(0)
         self.project, self.workers, self.offers, self.sent, self.messages = None, [], [], [], []
         self.acknowledged, self.plan_versions, self.recordings = {}, {}, 0
+        self.ever_sent, self.after_return = [], set()
 
     @initialize(budget=budgets, trust=st.booleans(), checks=st.booleans(), platform=st.booleans())
     def start(self, budget, trust, checks, platform):
@@ -78,13 +79,14 @@ class Project(RuleBasedStateMachine):
         worker, offer = pick(self.offers, which)
         segment, state = pick(offer.segments, position).segment, fresh(self.context, offer.batch).state
         sent = worker, segment.id, segment.text if text is None else text, seconds
-        if state == "open" or (state == "expired" and segment.id not in self.acknowledged):
-            answers.submit(self.context, *sent)
+        if state == "returned" and segment.id not in self.acknowledged:
+            self.after_return.add(segment.id)
+        answers.submit(self.context, *sent)
+        # Once a batch has ended, an answer that is like an earlier one is taken for that one, delayed.
+        if state == "open" or sent not in self.ever_sent:
             self.acknowledged[segment.id] = sent[2]
             self.sent = [earlier for earlier in self.sent if earlier[1] != segment.id] + [sent]
-        else:
-            with suppress(Conflict):
-                answers.submit(self.context, *sent)
+        self.ever_sent.append(sent)
 
     @precondition(lambda self: self.sent)
     @rule(which=some)
@@ -152,7 +154,7 @@ class Project(RuleBasedStateMachine):
 
     @invariant()
     def promises_hold(self):
-        audit(self.context, self.project.id, self.acknowledged, self.most_ms)
+        audit(self.context, self.project.id, self.acknowledged, self.most_ms, self.after_return)
         with self.context.read() as session:
             versions = dict(session.execute(select(Plan.owner_id, Plan.version)).all())
         assert all(versions[owner] >= version for owner, version in self.plan_versions.items())

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from dispatcher.errors import Conflict, NotFound
+from dispatcher.errors import NotFound
 from dispatcher.services import answers, batches, claims, projects, replanning, running
 from dispatcher.services.batches import Done, Wait, Work
 from dispatcher.store.tables import ProjectState
@@ -90,19 +90,25 @@ def test_by_default_pay_stops_at_the_time_the_server_saw_pass(context):
     assert money(context, project) == (15, 0)
 
 
-def test_an_answer_can_be_revised_only_while_its_batch_is_open(context):
-    project = ready_project(context)
+@pytest.mark.parametrize("ending", ["returned", "expired"])
+def test_a_late_revision_is_kept_and_paid_and_no_repeat_undoes_it(context, ending):
+    project = ready_project(context, trust_reported_time=False)
     worker = joined(context, project)
     offer = batches.lease(context, worker)
+    context.clock.now += 20
     answer(context, worker, offer, 0, 20, "first")
-    answer(context, worker, offer, 0, 12, "second")
-    batches.give_back(context, worker, offer.batch.id)
-    answer(context, worker, offer, 0, 20, "first")
-    for index in (0, 1):
-        with pytest.raises(Conflict, match="returned"):
-            answer(context, worker, offer, index, 30, "third")
-    assert money(context, project) == (12, 0)
-    assert fresh(context, worker).answers == 1
+    if ending == "returned":
+        batches.give_back(context, worker, offer.batch.id)
+    context.clock.now += 3600
+    running.sweep(context)
+
+    for _ in range(2):
+        assert answer(context, worker, offer, 0, 53, "revised").state == ending
+        answer(context, worker, offer, 1, 10, "late")
+        answer(context, worker, offer, 0, 20, "first")
+    audit(context, project.id, {offer.segments[0].segment.id: "revised", offer.segments[1].segment.id: "late"})
+    assert money(context, project) == (63, 0)
+    assert fresh(context, worker).answers == 2
 
 
 @pytest.mark.parametrize(
