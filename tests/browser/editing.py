@@ -1,5 +1,6 @@
 """Projects to work on, and a worker's steps in the editor."""
 
+import json
 from collections import Counter
 
 from axe_playwright_python.sync_playwright import Axe
@@ -19,6 +20,23 @@ WATCH_SOUND = """{
     const from = this.currentTime, number = asked++;
     return play.call(this).then(() => plays.push({ number, from, seconds: this.duration, speed: this.playbackRate }));
   };
+}"""
+
+# The driver of Firefox does not give a request's body.
+WATCH_ANSWERS = """{
+  const send = fetch;
+  window.fetch = (path, options) => {
+    if (options?.method === "PUT") console.debug(`sent ${options.body}`);
+    return send(path, options);
+  };
+}"""
+
+SELECT_MARKED = """box => {
+  const ahead = new Range();
+  ahead.setStart(box.previousElementSibling, 0);
+  ahead.setEndBefore(box.previousElementSibling.querySelector("mark"));
+  const from = ahead.toString().length;
+  box.setSelectionRange(from, from + box.previousElementSibling.querySelector("mark").textContent.length);
 }"""
 
 
@@ -51,11 +69,12 @@ class Editor:
     def __init__(self, page):
         self.page, self.press, self.type = page, page.keyboard.press, page.keyboard.type
         self.text = page.get_by_label("Words to correct")
+        self.marked = page.locator("#field mark")
         self.sent, self._leases = [], []
         page.set_default_timeout(15_000)
-        page.add_init_script(WATCH_SOUND)
-        page.on("request", lambda call: call.method == "PUT" and self.sent.append(call.post_data_json))
-        page.on("response", lambda reply: "/batches?" in reply.url and self._leases.append(reply))
+        page.add_init_script(WATCH_SOUND + WATCH_ANSWERS)
+        page.on("console", lambda line: line.text.startswith("sent ") and self.sent.append(json.loads(line.text[5:])))
+        page.on("response", lambda reply: "words=true" in reply.url and self._leases.append(reply))
 
     @property
     def offer(self):
@@ -83,10 +102,11 @@ class Editor:
         self.press("Enter")
 
     def practise(self):
-        self.sees("One word in the box is wrong")
+        self.sees("One marked word is wrong")
         expect(self.page.locator("#desk")).to_have_attribute("aria-busy", "false")
-        self.press("Shift+Home")
-        self.type("ferry")
+        for _ in "airy":
+            self.press("Backspace")
+        self.type("erry")
         self.press("Enter")
         self.sees("That is all there is to it")
 
@@ -111,8 +131,24 @@ class Editor:
         return heard
 
     def retype(self, text):
-        self.press("ControlOrMeta+A")
+        """Type over the marked words."""
+        self.text.evaluate(SELECT_MARKED)
         self.page.keyboard.insert_text(text)
+
+    def append(self, text):
+        """Type at the end of the marked words."""
+        self.text.evaluate(SELECT_MARKED)
+        self.text.evaluate("box => box.selectionStart = box.selectionEnd")
+        self.type(text)
+
+    def replace(self, old, new):
+        """Select some text anywhere in the line, and type over it."""
+        start = self.text.input_value().index(old)
+        self.text.evaluate("(box, range) => box.setSelectionRange(...range)", [start, start + len(old)])
+        self.type(new) if new else self.press("Backspace")
+
+    def tap(self, button):
+        self.page.get_by_role("button", name=button).click()
 
     def let_pass(self, seconds):
         """Jump the page's clock, with no sound playing. Needs `page.clock.install()`."""

@@ -85,7 +85,7 @@ def test_a_worker_takes_a_suggestion_with_one_key_and_a_term_with_a_click(served
     editor.practise()
     trust_all(api, project)
     editor.begin()
-    assert editor.segments[0]["suggestions"] == [{"old": "sheep", "new": "ship", "text": suggested}]
+    assert editor.segments[0]["suggestions"] == [{"old": "sheep", "new": "ship", "text": suggested, "line": suggested}]
     expect(editor.text).to_have_accessible_description(re.compile(r"Replace “sheep” with “ship”, F2 .* Zelenka$"))
     editor.check_accessibility()
     editor.press("ControlOrMeta+End")

@@ -11,7 +11,7 @@ HEBREW = ["שלום", "עולם", "ספר", "בית", "מים", "אור"]
 
 
 def marked(editor, kind):
-    return editor.page.locator(f".field.text .{kind}")
+    return editor.page.locator(f"#field mark .{kind}")
 
 
 def test_an_audiobook_is_corrected_by_keyboard_alone_across_batches(api, page, shared_data):
@@ -21,8 +21,7 @@ def test_an_audiobook_is_corrected_by_keyboard_alone_across_batches(api, page, s
     first_batch, corrected = editor.offer["id"], []
     while editor.offer["id"] == first_batch or len(corrected) < 4:
         corrected.append(f"zebra{len(corrected)}")
-        editor.press("ControlOrMeta+End")
-        editor.type(f" {corrected[-1]}")
+        editor.append(f" {corrected[-1]}")
         editor.hear("Enter")
     editor.until(lambda: workers(api, project)[0]["answers"] == len(corrected))
 
@@ -50,7 +49,7 @@ def test_the_sound_keys_work_while_typing(api, page):
     editor.press("Control+i")
 
     expect(editor.text).to_be_focused()
-    expect(editor.text).to_have_value("half typed")
+    expect(editor.marked).to_have_text("half typed")
     assert editor.hear("Enter")["speed"] == 1.25
 
 
@@ -91,11 +90,11 @@ def test_going_back_revises_an_answer_and_keeps_what_was_being_typed(api, page):
     editor.hear("Enter")
     editor.retype("unfinished")
     editor.hear("Control+g")
-    expect(editor.text).to_have_value("mistaken")
+    expect(editor.marked).to_have_text("mistaken")
     editor.retype("revised")
     editor.hear("Enter")
 
-    expect(editor.text).to_have_value("unfinished")
+    expect(editor.marked).to_have_text("unfinished")
     editor.until(lambda: "revised" in transcript(api, project))
     assert "mistaken" not in transcript(api, project)
     assert editor.sent[1]["seconds"] > editor.sent[0]["seconds"]
@@ -110,25 +109,10 @@ def test_cannot_make_this_out_leaves_the_draft_alone(api, page):
     assert transcript(api, project) == transcript(api, project, version="draft")
 
 
-def test_grey_words_are_corrected_in_place_and_not_doubled_when_retyped(api, page):
-    editor, project = at_work(api, page, trusted=True)
-    editor.hear("Enter")
-    segment = editor.segments[1]
-    earlier, following = segment["before"].split(), segment["after"].split()
-    editor.retype(f"{segment['text']} {following[0]} {following[1]}")
-    editor.press("Shift+Tab")
-    editor.retype(" ".join([*earlier[:-1], "mended"]))
-    editor.hear("Enter")
-
-    editor.until(lambda: workers(api, project)[0]["answers"] == 2)
-    assert [sorted(answer) for answer in editor.sent] == [["seconds", "text"], ["before", "seconds", "text"]]
-    draft = transcript(api, project, version="draft").split()
-    assert transcript(api, project).split() == ["mended" if word == earlier[-1] else word for word in draft]
-
-
+@pytest.mark.chromium_only("composes text through the DevTools protocol")
 def test_keys_that_belong_to_typing_are_left_alone(api, page):
     editor, _ = at_work(api, page)
-    editor.retype("")
+    editor.replace(editor.text.input_value(), "")
     keyboard = page.context.new_cdp_session(page)
 
     def key_down(**event):
@@ -144,7 +128,7 @@ def test_keys_that_belong_to_typing_are_left_alone(api, page):
     expect(editor.text).to_have_value("日本")
     editor.hear("Enter")
     editor.until(lambda: editor.sent)
-    assert [answer["text"] for answer in editor.sent] == ["日本"]
+    assert [answer["line"] for answer in editor.sent] == ["日本"]
 
     key_down(key="п", code="KeyG", modifiers=2)  # Ctrl+G on a Russian layout.
     expect(editor.text).to_have_value("日本")
@@ -162,26 +146,25 @@ def test_right_to_left_text_reads_from_the_right_even_after_a_latin_name(api, pa
         """Whichever segment is planned first."""
         offer = route.fetch().json()
         for first in offer.get("segments", [])[:1]:
-            words = [first["words"][0] | {"text": text, "part": "text"} for text in ("NASA", *HEBREW)]
-            first.update(before="", text=" ".join(word["text"] for word in words), after="", words=words)
+            texts = enumerate(("NASA", *HEBREW))
+            first["words"] = [first["words"][0] | {"text": text, "part": "text", "key": key} for key, text in texts]
         route.fulfill(json=offer)
 
     page.route("**/batches?*", name_first)
-    editor, project = at_work(api, page, made_up(HEBREW * 10), trusted=True)
+    editor, _ = at_work(api, page, made_up(HEBREW * 10))
     assert editor.text.input_value().startswith("NASA")
     expect(editor.text).to_have_css("direction", "rtl")
-    first, second = (page.locator(".field.text span").nth(index).bounding_box() for index in (0, 1))
+    first, second = (page.locator("#field span").nth(index).bounding_box() for index in (0, 1))
     assert first["x"] > second["x"]
-    editor.press("ControlOrMeta+End")
-    editor.type(" תודה")
+    editor.append(" תודה")
     editor.press("Enter")
-    editor.until(lambda: "תודה" in transcript(api, project))
+    assert editor.until(lambda: editor.sent)[0]["line"] == " ".join(["NASA", *HEBREW, "תודה"])
 
 
 def test_markup_in_a_draft_stays_text(api, page):
     editor, _ = at_work(api, page)
     editor.retype("<img src=x> &amp;")
-    expect(page.locator(".field.text .marks")).to_have_text("<img src=x> &amp;")
+    expect(page.locator("#field mark")).to_have_text("<img src=x> &amp;")
     expect(page.locator("img")).to_have_count(0)
 
 
@@ -194,13 +177,17 @@ def test_a_pause_with_no_words_asks_whether_speech_is_missing(api, page):
 
     page.route("**/batches?*", without_words)
     editor, _ = at_work(api, page)
-    editor.sees("Is speech missing here?")
-    expect(editor.text).to_have_attribute("placeholder", "No words here")
+    editor.sees("Is speech missing")
+    expect(editor.marked).to_be_empty()
     editor.check_accessibility()
+    editor.type("and so")
+    expect(editor.marked).to_have_text("and so")
     editor.hear("Enter")
-    editor.sees("Correct the words in the box")
+    editor.sees("Correct the marked words")
     editor.until(lambda: editor.sent)
-    assert editor.sent[0]["text"] == ""
+    [before, after] = (editor.segments[0][part].split() for part in ("before", "after"))
+    assert editor.sent[0]["shown"].split() == before + after
+    assert editor.sent[0]["line"].split() == [*before, "and", "so", *after]
 
 
 def test_a_project_with_external_audio_says_that_it_has_no_sound(api, page):
@@ -215,6 +202,7 @@ def test_a_project_with_external_audio_says_that_it_has_no_sound(api, page):
     editor.until(lambda: workers(api, project)[0]["answers"] == 1)
 
 
+@pytest.mark.chromium_only("emulates a touch screen")
 def test_a_phone_fits_the_desk_and_works_by_its_buttons(api, browser):
     phone = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
     with browser.new_context(**phone, color_scheme="dark") as profile:

@@ -1,25 +1,8 @@
-"""Dropped connections and lost leases."""
+"""Dropped connections, replaced links and withheld segments."""
 
-import sqlite3
-from contextlib import closing
-
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.editing import at_work, made_up, transcript, workers
-
-
-@pytest.fixture
-def expire(api, tmp_path_factory):
-    """Ends a lease now, and waits for the server's sweep to notice."""
-
-    def expire(editor, project):
-        for path in tmp_path_factory.getbasetemp().glob("data*/earmark.db"):
-            with closing(sqlite3.connect(path)) as store, store:
-                store.execute("UPDATE batches SET expires_at = 0 WHERE id = ?", [editor.offer["id"]])
-        editor.until(lambda: api.get(f"/projects/{project['id']}").json()["reserved_seconds"] == 0)
-
-    return expire
 
 
 def test_work_goes_on_through_a_dropped_connection_and_is_sent_after_it(api, page):
@@ -77,29 +60,11 @@ def test_turning_the_open_link_off_strands_neither_a_worker_nor_their_unsent_ans
     editor.sees("This link does not work")
 
 
-def test_an_answer_after_a_lost_lease_is_kept_and_a_new_batch_follows(api, page, expire):
+def test_a_refused_answer_is_reported_and_does_not_hold_up_the_next(api, page):
     editor, project = at_work(api, page, trusted=True)
-    lost = editor.offer["id"]
-    expire(editor, project)
-    editor.retype("late")
-    editor.press("Enter")
-
-    expect(page.get_by_text("no longer open")).to_be_visible()
-    assert editor.offer["id"] != lost
-    expect(editor.text).to_have_value(editor.segments[0]["text"])
-    assert "late" in transcript(api, project)
-
-
-def test_a_refused_answer_is_reported_and_does_not_hold_up_the_next(api, page, expire):
-    editor, project = at_work(api, page, trusted=True)
+    page.route("**/answer", lambda route: route.fulfill(status=409, json={"message": "it cannot be"}), times=1)
     editor.hear("Enter")
-    editor.until(lambda: workers(api, project)[0]["answers"] == 1)
-    expire(editor, project)
-    editor.hear("Control+g")
-    editor.retype("too late to revise")
-    editor.press("Enter")
-    expect(page.get_by_text("An answer was not saved")).to_be_visible()
-    expect(page.get_by_text("no longer open")).to_be_visible()
+    expect(page.get_by_text("An answer was not saved: it cannot be.")).to_be_visible()
 
     editor.retype("onwards")
     editor.press("Enter")
@@ -128,6 +93,66 @@ def test_an_open_batch_that_is_withheld_in_part_or_whole_is_carried_on_from_what
     editor.retype("typed over the first")
     withhold_and_reload(batch["segments"][:1])
     assert editor.offer["id"] == batch["id"]
-    expect(editor.text).to_have_value(editor.segments[0]["text"])
+    expect(editor.marked).to_have_text(editor.segments[0]["text"])
     withhold_and_reload(batch["segments"])
     assert editor.offer["id"] != batch["id"]
+
+
+def test_a_segment_that_is_withheld_during_a_pause_is_taken_off_the_desk(api, page):
+    editor, project = at_work(api, page, made_up([f"w{index}" for index in range(600)]))
+    first = editor.segments[0]
+    editor.retype("private")
+    editor.press("Escape")
+    withheld = {"withheld": [[first["start"], first["end"]]]}
+    api.patch(f"/recordings/{project['recording']}", json=withheld).raise_for_status()
+    editor.tap("Carry on")
+    expect(editor.marked).not_to_have_text("private")
+    expect(editor.text).to_be_visible()
+
+
+def test_carrying_on_works_offline_and_stopping_says_what_it_waits_for(api, page):
+    editor, project = at_work(api, page, trusted=True)
+    page.context.set_offline(True)
+    editor.retype("offline")
+    editor.press("Escape")
+    editor.hear("Enter")
+    expect(editor.marked).to_have_text("offline")
+    for button in ("Accept", "Pause", "Stop for now"):
+        editor.tap(button)
+    editor.sees("Waiting for the server")
+    page.context.set_offline(False)
+    editor.sees("Stopped for now")
+    assert "offline" in transcript(api, project)
+
+
+def test_above_a_phones_keyboard_the_offline_banner_covers_nothing_on_the_desk(api, page):
+    editor, _ = at_work(api, page)
+    page.set_viewport_size({"width": 360, "height": 340})
+    page.context.set_offline(True)
+    editor.press("Enter")
+    expect(page.get_by_text("No connection")).to_be_in_viewport(ratio=1)
+    banner = page.get_by_text("No connection").bounding_box()
+    assert banner["y"] + banner["height"] <= page.locator("#prompt").bounding_box()["y"]
+
+
+# Safari 15 has no AbortSignal.timeout. On iOS an audio element is silent until it has been played within a gesture.
+AS_ON_AN_OLD_IPHONE = """{
+  delete AbortSignal.timeout;
+  const play = HTMLMediaElement.prototype.play, allowed = new WeakSet();
+  let gesture;
+  addEventListener("click", (event) => (gesture = event), true);
+  HTMLMediaElement.prototype.play = function () {
+    if (gesture?.eventPhase && !gesture.target.closest("#desk")) allowed.add(this);
+    return allowed.has(this) ? play.call(this) : Promise.reject(new DOMException("", "NotAllowedError"));
+  };
+}"""
+
+
+def test_with_the_limits_of_an_old_iphone_each_clip_plays_by_itself(api, page):
+    page.add_init_script(AS_ON_AN_OLD_IPHONE)
+    editor, project = at_work(api, page)
+    page.reload()
+    editor.sees("Welcome back")
+    for _ in range(3):
+        editor.hear("Enter")
+    editor.until(lambda: workers(api, project)[0]["answers"] == 2)

@@ -21,7 +21,7 @@ def test_a_newcomer_checks_the_sound_agrees_and_practises_unscored(api, page):
 
     page.get_by_label("I agree").check()
     page.get_by_role("button", name="Continue").click()
-    editor.sees("One word in the box is wrong")
+    editor.sees("One marked word is wrong")
     editor.check_accessibility()
     editor.hear("Enter")
     editor.sees("Not quite")
@@ -154,9 +154,7 @@ def test_a_reached_target_ends_the_work(api, page):
     editor, _ = at_work(api, page)
     done = {"status": "done", "reason": "target_reached", "me": editor.offer["me"]}
     page.route("**/batches?*", lambda route: route.fulfill(json=done))
-    page.reload()
-    editor.sees("Welcome back")
-    editor.press("Enter")
+    editor.accept_all()
     editor.sees("The work is complete")
     editor.check_accessibility()
 
@@ -181,7 +179,7 @@ def test_a_planted_word_looks_like_any_other_doubtful_word(api, page):
         expect(page.locator("#place")).to_have_text(f"Segment {index + 1}")
         words = [word for word in segment["words"] if word["part"] == "text"]
         spans = editor.text.evaluate(
-            """box => [...box.previousElementSibling.children].map(span => {
+            """box => [...box.previousElementSibling.querySelectorAll("mark span")].map(span => {
                 const bare = span.cloneNode();
                 bare.classList.remove("playing");
                 return bare.outerHTML;

@@ -67,6 +67,12 @@ def test_one_who_finds_the_work_gone_gets_the_code_and_one_who_cannot_be_paid_is
     [stint] = api.get(f"/projects/{project['id']}/stints", params={"search": code}).json()["stints"]
     assert stint["external_id"] == "1"
     expect(page.locator("#back")).to_be_hidden()
+    expect(page.get_by_text("Copy this code, go back to the platform")).to_be_visible()
+    editor.tap("Copy the code")
+    expect(page.get_by_text("Copied.")).to_be_visible()
+    page.get_by_text("Report a problem").click()
+    page.get_by_label("What is wrong?").press("ControlOrMeta+v")
+    expect(page.get_by_label("What is wrong?")).to_have_value(code)
 
     page.goto(project["join_url"] + "?user_id=2")
     editor.sees("There is no place left")
@@ -103,7 +109,7 @@ def test_a_replaced_link_keeps_out_only_newcomers(api, page):
     page.reload()
     editor.sees("Welcome back")
     editor.join(new["join_url"])
-    editor.sees("One word in the box is wrong")
+    editor.sees("One marked word is wrong")
     assert len(workers(api, project)) == 1
     page.evaluate("localStorage.clear()")
     page.goto(project["join_url"])

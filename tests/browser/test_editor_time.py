@@ -46,7 +46,7 @@ def test_a_pause_hides_the_text_and_does_not_count(api, page):
     assert page.evaluate("sound.paused")
     editor.let_pass(40)
     editor.hear("Enter")
-    expect(editor.text).to_have_value("half typed")
+    expect(editor.marked).to_have_text("half typed")
     assert accepted_seconds(editor) < 40
 
 
@@ -84,7 +84,7 @@ def test_a_reload_keeps_the_place_the_text_and_the_time(api, page):
     editor.sees("Welcome back")
     editor.hear("Enter")
     expect(page.get_by_text("Segment 2")).to_be_visible()
-    expect(editor.text).to_have_value("half typed")
+    expect(editor.marked).to_have_text("half typed")
     assert 20 <= accepted_seconds(editor) < 40
 
 
@@ -108,7 +108,7 @@ def test_reading_and_practising_are_paid_but_idling_over_them_is_not(api, page):
     page.get_by_label("I agree").check()
     page.get_by_label("Your name").fill("reader")
     editor.press("Enter")
-    editor.sees("One word in the box is wrong")
+    editor.sees("One marked word is wrong")
     page.clock.fast_forward(30_000)
     editor.practise()
     editor.hear("Enter")
@@ -118,3 +118,30 @@ def test_reading_and_practising_are_paid_but_idling_over_them_is_not(api, page):
     assert 80 <= paid["instructions"] < 110
     assert 30 <= paid["practice"] < 60
     assert float(page.locator("#earned").text_content()) >= round(paid.total() / 10, 2)
+
+
+def test_reloading_the_instructions_or_the_practice_keeps_their_time(api, page):
+    project, editor = create_project(api, made_up(), trust_reported_time=True), Editor(page)
+    page.goto(project["join_url"])
+    editor.sees("Listen, and correct")
+    editor.let_pass(40)
+    editor.join(project["join_url"])
+    editor.sees("One marked word is wrong")
+    editor.let_pass(30)
+    page.reload()
+    editor.tap("Carry on")
+    editor.practise()
+    editor.begin().hear("Enter")
+    paid = editor.until(lambda: (paid := seconds_by_kind(api, project))["work"] and paid)
+    assert 40 <= paid["instructions"] < 70
+    assert 30 <= paid["practice"] < 60
+
+
+def test_the_server_counts_reading_from_the_first_opening_of_the_page(api, page):
+    project, editor = create_project(api, made_up()), Editor(page)
+    page.goto(project["join_url"])
+    editor.sees("Listen, and correct")
+    editor.let_pass(40)
+    page.wait_for_timeout(4000)
+    editor.start(project["join_url"])
+    assert editor.offer["me"]["extra_time"]["instructions"] >= 4

@@ -26,8 +26,11 @@ export async function refresh() {
 }
 
 async function fetchPage() {
+  // Safari 15 has no `AbortSignal.timeout`.
+  const patience = new AbortController();
+  setTimeout(() => patience.abort(), PATIENCE_MS);
   try {
-    const response = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    const response = await fetch(location.href, { signal: patience.signal });
     if (response.redirected || response.status === 404) return { gone: true };
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     return response.ok && page.querySelector("main") ? { page } : null;

@@ -9,18 +9,17 @@ const LONGEST_NEIGHBOUR = 20;
 const box = byId("text");
 const slots = [0, 1, 2].map((number) => buttonFor(`suggestion${number}`));
 let segment;
-let lastBox = box;
 
 const editFor = (number) => {
   const suggestion = segment.suggestions?.[number];
-  return suggestion && suggestedEdit(segment.text, suggestion.text, box.value);
+  return suggestion && suggestedEdit(segment.line, suggestion.line, box.value);
 };
 
 export const AID_COMMANDS = Object.fromEntries(
-  slots.map((button, number) => [button.dataset.command, () => make(box, editFor(number))]),
+  slots.map((button, number) => [button.dataset.command, () => make(editFor(number))]),
 );
 
-/** Once the segment's text is in its box. */
+/** Once the segment's line is in its box. */
 export function offerAids(shown) {
   segment = shown;
   const { suggestions = [], terms = [] } = segment;
@@ -30,8 +29,8 @@ export function offerAids(shown) {
     if (button.hidden) return;
     const { old, new: text } = suggestions[number];
     // An insertion names no word of the text, so the one before it shows where it goes.
-    const at = old ? 0 : (suggestedEdit(segment.text, suggestions[number].text, segment.text)?.from ?? 0);
-    const after = segment.text.slice(Math.max(at - LONGEST_NEIGHBOUR, 0), at).split(" ").at(-1);
+    const at = old ? 0 : (suggestedEdit(segment.line, suggestions[number].line, segment.line)?.from ?? 0);
+    const after = segment.line.slice(Math.max(at - LONGEST_NEIGHBOUR, 0), at).split(" ").at(-1);
     button.querySelector("span").textContent = after;
     button.querySelector("del").textContent = old;
     button.querySelector("ins").textContent = text;
@@ -45,17 +44,17 @@ export function offerAids(shown) {
 
 function termButton(term) {
   const button = Object.assign(document.createElement("button"), { type: "button", dir: "auto", textContent: term });
-  button.onclick = () => make(lastBox, termEdit(term, lastBox.value, lastBox.selectionStart, lastBox.selectionEnd));
+  button.onclick = () => make(termEdit(term, box.value, box.selectionStart, box.selectionEnd));
   return button;
 }
 
-function make(field, edit) {
+function make(edit) {
   if (!edit || byId("desk").getAttribute("aria-busy") === "true") return;
-  field.focus();
-  field.setSelectionRange(edit.from, edit.to);
+  box.focus();
+  box.setSelectionRange(edit.from, edit.to);
   // The only way to change a text box that Ctrl-Z can take back.
   document.execCommand(edit.text ? "insertText" : "delete", false, edit.text);
-  byId("aid-result").textContent = field.value;
+  byId("aid-result").textContent = box.value;
 }
 
 function markSpent() {
@@ -63,4 +62,3 @@ function markSpent() {
 }
 
 box.addEventListener("input", markSpent);
-byId("fields").addEventListener("focusin", (event) => (lastBox = event.target));

@@ -29,7 +29,9 @@ export const reportProblem = (body) => request("POST", `${settings.api}/me/probl
 export const leaveStint = () => request("DELETE", `${settings.api}/me/stint`);
 export const lease = (returning) =>
   request("POST", `${settings.api}/batches?words=true&me=true${returning ? `&returning=${returning}` : ""}`);
-export const answer = (id, body) => request("PUT", `${settings.api}/segments/${id}/answer`, body);
+export const batch = (id) => request("GET", `${settings.api}/batches/${id}?words=true&me=true`);
+export const answer = (id, body, isWanted) =>
+  request("PUT", `${settings.api}/segments/${id}/answer`, body, "json", isWanted);
 export const giveBack = (id) => request("POST", `${settings.api}/batches/${id}/return`);
 export const audio = (path) => request("GET", path, undefined, "blob");
 
@@ -45,12 +47,14 @@ export function sleep(ms) {
   });
 }
 
-async function request(method, path, body, kind = "json") {
+/** Resolves to null if it stops being wanted before it gets through. */
+async function request(method, path, body, kind = "json", isWanted = () => true) {
   let reply = await attempt(method, path, body, kind);
   if (!reply) {
     countFailing(+1);
     for (let ms = FIRST_RETRY_MS; !reply; ms = Math.min(2 * ms, LONGEST_RETRY_MS)) {
       await sleep(ms);
+      if (!isWanted()) break;
       reply = await attempt(method, path, body, kind);
     }
     countFailing(-1);
@@ -61,6 +65,9 @@ async function request(method, path, body, kind = "json") {
 
 /** The content, a refusal, or null if it is worth trying again. */
 async function attempt(method, path, body, kind) {
+  // Safari 15 has no `AbortSignal.timeout`.
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), TIMEOUT_MS);
   try {
     const response = await fetch(path, {
       method,
@@ -69,7 +76,7 @@ async function attempt(method, path, body, kind) {
         ...(body && { "Content-Type": "application/json" }),
       },
       body: JSON.stringify(body),
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: patience.signal,
     });
     if (response.ok) return await response[kind]();
     if (response.status >= 500 || response.status === 429) return null;
@@ -77,6 +84,8 @@ async function attempt(method, path, body, kind) {
     return new Refusal(response.status, await response.json());
   } catch {
     return null;
+  } finally {
+    clearTimeout(timer);
   }
 }
 

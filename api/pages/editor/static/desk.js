@@ -7,18 +7,18 @@ import { Listening } from "./listening.js";
 import { byId, show, write } from "./page.js";
 
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
-const PROMPT = "Correct the words in the box";
-const WORDLESS_PROMPT = "Is speech missing here? Type it, or accept if there is none";
+const PROMPT = "Correct the marked words";
+const WORDLESS_PROMPT = "Is speech missing at the mark? Type it, or accept if there is none";
 
 const desk = byId("desk");
-const fields = Object.fromEntries(["before", "text", "after"].map((part) => [part, new Field(byId(part))]));
+const field = new Field(byId("text"));
 let open = null;
 
 const listening = new Listening((time) => {
   const { segment, onSound } = open;
-  for (const field of Object.values(fields)) field.follow(time);
+  field.follow(time);
   const inside = time !== null && segment.start <= time && time < segment.end;
-  fields.text.box.parentElement.classList.toggle("sounding", inside);
+  field.box.parentElement.classList.toggle("sounding", inside);
   if (time !== null) onSound?.();
 });
 
@@ -35,19 +35,16 @@ onCommand((command) => open && (SOUND_COMMANDS[command] ?? AID_COMMANDS[command]
 desk.addEventListener("beforeinput", (event) => open || event.preventDefault());
 
 /**
- * Show and play a segment. Resolves to why it was left: "accept", "unclear", "previous", "pause",
- * or what was given to `leave`.
+ * Play a segment, and show the `line` that the worker has so far made of its `words`. Resolves to why it was left:
+ * "accept", "unclear", "previous", "pause", or what was given to `leave`.
  */
-export function present(segment, { place, prompt, typed, upcoming = [], canGoBack = false, onSound }) {
-  const wordless = !segment.text;
-  for (const [part, field] of Object.entries(fields)) {
-    const words = segment.words.filter((word) => word.part === part);
-    field.fill(segment[part], words, typed?.[part] ?? segment[part]);
-    field.box.parentElement.hidden = part !== "text" && !segment[part];
-  }
+export function present(segment, { words, line, place, prompt, upcoming = [], canGoBack = false, onSound }) {
+  const wordless = !words.some((word) => word.part === "text");
+  field.fill(words, line);
   offerAids(segment);
-  fields.text.box.placeholder = wordless ? "No words here" : "Nothing is said";
-  byId("fields").dir = direction(segment.before + segment.text + segment.after);
+  field.box.placeholder = wordless ? "No words here" : "Nothing is said";
+  field.box.parentElement.dir = direction(line);
+  write("asked", field.askedText ? `Marked: ${field.askedText}` : "The mark is at the cursor.");
   write("place", place);
   write("prompt", prompt ?? (wordless ? WORDLESS_PROMPT : PROMPT));
   desk.classList.toggle("wordless", wordless);
@@ -55,7 +52,7 @@ export function present(segment, { place, prompt, typed, upcoming = [], canGoBac
   desk.setAttribute("aria-busy", false);
   buttonFor("previous").disabled = !canGoBack;
   show("desk");
-  fields.text.focus();
+  field.focus();
   return new Promise((resolve) => {
     open = { segment, onSound, resolve };
     listening.begin(segment, upcoming);
@@ -70,11 +67,9 @@ export function leave(why) {
   open = null;
 }
 
-export const segmentId = () => open?.segment.id;
+export const segment = () => open?.segment;
 
-export function typed() {
-  return Object.fromEntries(Object.entries(fields).map(([part, field]) => [part, field.box.value]));
-}
+export const typed = () => field.box.value;
 
 /** By most letters, where `dir="auto"` would go by the first, which may belong to a foreign name. */
 function direction(text) {

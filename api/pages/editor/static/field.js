@@ -1,9 +1,12 @@
-// A plain text box over a copy of its text, in which the doubtful words and the playing one are marked.
+// A plain text box over a copy of its text, in which the asked part, the doubtful words and the playing one are marked.
+
+import { aligned, covered } from "./line.js";
 
 export class Field {
   #marks;
-  #marked = "";
   #words = [];
+  #placed = [];
+  #asked;
 
   constructor(box) {
     this.box = box;
@@ -11,72 +14,69 @@ export class Field {
     box.addEventListener("input", () => this.#update());
   }
 
-  /** `words` are those of `draft`, and `value` is what the worker has made of it so far. */
-  fill(draft, words, value) {
-    let to = 0;
-    this.#words = words.flatMap((word) => {
-      const from = draft.indexOf(word.text, to);
-      if (from < 0) return [];
-      to = from + word.text.length;
-      return { ...word, from, to };
-    });
-    this.#marked = draft;
+  /** `value` is what the worker has made of `words` so far. */
+  fill(words, value) {
+    this.#words = words;
     this.box.value = value;
     this.#update();
   }
 
   /** With the caret where the first correction is likeliest. */
   focus() {
-    const caret = this.#words.find((word) => this.#doubtful(word))?.to ?? this.box.value.length;
+    const caret = this.#placed.find((word) => word.doubtful)?.to ?? this.#asked.to;
     this.box.focus();
     this.box.setSelectionRange(caret, caret);
   }
 
+  get askedText() {
+    return this.box.value.slice(this.#asked.from, this.#asked.to);
+  }
+
   follow(time) {
-    for (const { span, start, end } of this.#words) {
+    for (const { span, start, end } of this.#placed) {
       span.classList.toggle("playing", time !== null && start <= time && time < end);
     }
   }
 
-  #doubtful({ doubtful, text, from, to }) {
-    return doubtful && this.#marked.slice(from, to) === text;
-  }
-
   #update() {
     const text = this.box.value;
-    this.#words = moved(this.#words, this.#marked, text);
-    this.#marked = text;
-    let done = 0;
-    const pieces = this.#words.flatMap((word) => {
+    this.#placed = placed(covered(this.#words, text), text);
+    const { from, to } = (this.#asked = askedRange(this.#placed, text));
+    const mark = document.createElement("mark");
+    mark.append(...this.#pieces("text", from, to));
+    this.#marks.replaceChildren(...this.#pieces("before", 0, from), mark, ...this.#pieces("after", to, text.length));
+  }
+
+  #pieces(part, done, end) {
+    const text = this.box.value;
+    const pieces = this.#placed.flatMap((word) => {
+      if (word.part !== part) return [];
       const gap = text.slice(done, word.from);
       word.span = document.createElement("span");
       word.span.textContent = text.slice(word.from, word.to);
-      word.span.classList.toggle("doubtful", this.#doubtful(word));
+      word.span.classList.toggle("doubtful", word.doubtful);
       done = word.to;
       return [gap, word.span];
     });
-    this.#marks.replaceChildren(...pieces, text.slice(done));
+    return [...pieces, text.slice(done, end)].filter(Boolean);
   }
 }
 
-/** The words' places after an edit. What is typed into a word, or in its place, takes over its times. */
-function moved(words, before, after) {
-  if (before === after) return words;
-  const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before[head] === after[head]) head += 1;
-  let tail = 0;
-  while (tail < shorter - head && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
-  const [oldEnd, newEnd] = [before.length - tail, after.length - tail];
-  const apart = (text, index) => head === oldEnd && /\s/.test(text[index]);
-
-  let done = 0;
-  return words.map((word) => {
-    let { from, to } = word;
-    if (to < head || (to === head && from < to && apart(after, head))) return word;
-    const follows = from > oldEnd || (from === oldEnd && from < to && apart(after, newEnd - 1));
-    from = Math.max(done, follows ? from + newEnd - oldEnd : Math.min(from, head));
-    done = to = Math.max(to, oldEnd) + newEnd - oldEnd;
-    return { ...word, from, to };
+/** The words that are left in `text`, with their places. What is typed in a word's place takes over its times. */
+function placed(words, text) {
+  const tokens = aligned(words, text).filter((token) => !token.added);
+  return words.flatMap((word) => {
+    const own = tokens.filter((token) => token.word === word);
+    if (!own.length) return [];
+    const [{ from }, { to }] = [own[0], own.at(-1)];
+    return { ...word, from, to, doubtful: Boolean(word.doubtful) && text.slice(from, to) === word.text };
   });
+}
+
+/** All that lies between the grey words. If that is only spaces, it is the place after the first. */
+function askedRange(words, text) {
+  const from = words.filter((word) => word.part === "before").at(-1)?.to ?? 0;
+  const between = text.slice(from, words.find((word) => word.part === "after")?.from);
+  const start = from + (between.trim() ? between.search(/\S/) : Math.min(from, between.length, 1));
+  return { from: start, to: start + between.trim().length };
 }

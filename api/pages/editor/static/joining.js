@@ -6,6 +6,7 @@ import { PRACTICE_CLIP } from "./practice.js";
 import { load, save } from "./storage.js";
 
 const KEY = `worker:${settings.code}`;
+const OPENED_KEY = `opened:${settings.code}`;
 const NAME_TAKEN =
   "Somebody has already joined with that name. If it was you, use the same browser as before, " +
   "or ask the requester for a personal link.";
@@ -43,7 +44,9 @@ export function returning() {
 }
 
 export async function join(body) {
-  const { worker_id: id, token } = await api.join({ ...body, submission_id: submission, opened: settings.opened });
+  const opened = (settings.opened && load(OPENED_KEY)) || settings.opened;
+  const { worker_id: id, token } = await api.join({ ...body, submission_id: submission, opened });
+  save(OPENED_KEY, null);
   const practised = load(KEY)?.id === id && load(KEY).practised;
   return remember({ id, token, nameInLink, submission, name: body.external_id, practised });
 }
@@ -63,6 +66,8 @@ async function joinOrBeTurned(name) {
 
 /** Show the instructions, and resolve once the worker has agreed: to the worker, unless they have `joinedAs`. */
 export function welcome(joinedAs) {
+  // The server pays for reading only since its note of when the page was opened, so the first note is kept.
+  if (!joinedAs && !load(OPENED_KEY)) save(OPENED_KEY, settings.opened);
   const sound = new Audio(PRACTICE_CLIP);
   byId("sound-check").onclick = () => {
     sound.currentTime = 0;

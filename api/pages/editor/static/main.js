@@ -1,19 +1,19 @@
 // From the link to the work: join or come back, practise once, and start a shift.
 
 import * as api from "./api.js";
+import { timed } from "./extra-time.js";
 import { Turned, fromPlatform, join, joinAgain, remember, returning, welcome } from "./joining.js";
 import { ask, settings, show, write } from "./page.js";
 import { practise } from "./practice.js";
 import { offerReports } from "./problem.js";
 import { Shift } from "./shift.js";
 import { showCompletion } from "./stint.js";
-import { timed } from "./stopwatch.js";
 
 /** Every way to the work passes a button, since browsers play no sound before a gesture. */
 async function arrive(known) {
-  let reading = 0;
   let worker = known ?? (await (settings.alone ? join({}) : fromPlatform()));
-  if (!worker) [worker, reading] = await timed(welcome());
+  const isNew = !worker;
+  worker ??= await timed("instructions", welcome());
   api.useToken(worker.token);
   const shift = new Shift(worker.id);
   const standing = await shift.standing();
@@ -26,16 +26,16 @@ async function arrive(known) {
   if (standing.stint?.state === "finished") return showCompletion(standing.stint);
   if (standing.stint?.state === "abandoned") return startAgain();
   if (standing.stint && !standing.consented_at) {
-    [, reading] = await timed(welcome(standing.external_id));
-  } else if (!reading) {
+    await timed("instructions", welcome(standing.external_id));
+  } else if (!isNew) {
     write("who", standing.external_id);
     if ((await ask("start")) === "other") return arrive(null);
   }
-  await shift.report("instructions", reading);
+  await shift.report();
   if (!worker.practised && !standing.answers) {
-    const [, seconds] = await timed(practise());
+    await timed("practice", practise());
     remember({ practised: true });
-    await shift.report("practice", seconds);
+    await shift.report();
     await ask("practised");
   }
   return shift;

@@ -5,11 +5,11 @@ const LETTER = `(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])`;
 const TOKEN = new RegExp(`${LETTER}+(?:['’]${LETTER}+)*|\\S`, "gu");
 const SPACED = new RegExp(LETTER, "u");
 
-const tokensOf = (text) => [...text.matchAll(TOKEN)].map((found) => ({ text: found[0], from: found.index, to: found.index + found[0].length }));
-const keysOf = (tokens) => tokens.map((token) => token.text.toLowerCase());
+export const tokensOf = (text) => [...text.matchAll(TOKEN)].map((found) => ({ text: found[0], from: found.index, to: found.index + found[0].length }));
+export const keysOf = (tokens) => tokens.map((token) => token.text.toLowerCase());
 
 /** For each item of `old`, its index in `now` along their longest common subsequence, or undefined. */
-function matched(old, now) {
+export function matched(old, now) {
   const longest = Array.from({ length: old.length + 1 }, () => new Uint16Array(now.length + 1));
   for (let i = old.length - 1; i >= 0; i--) {
     for (let j = now.length - 1; j >= 0; j--) {

@@ -6,13 +6,13 @@ import { load, save } from "./storage.js";
 
 export class Outbox {
   #key;
-  #onLost;
+  #onSaved;
   #sending = Promise.resolve();
 
-  /** `onLost` is given the id of a segment whose batch turns out to be no longer open. */
-  constructor(workerId, onLost) {
+  /** `onSaved` is given the batch of each answer that the server takes. */
+  constructor(workerId, onSaved) {
     this.#key = `outbox:${workerId}`;
-    this.#onLost = onLost;
+    this.#onSaved = onSaved;
   }
 
   get #waiting() {
@@ -32,18 +32,17 @@ export class Outbox {
 
   async #sendAll() {
     for (let next; (next = this.#waiting[0]); ) {
+      // By value, since another tab may send and remove it meanwhile. Sent again after that, it could undo a revision.
+      const isNext = (entry) => JSON.stringify(entry) === JSON.stringify(next);
       try {
-        const batch = await api.answer(next.segmentId, next.answer);
-        if (batch.state !== "open") this.#onLost(next.segmentId);
+        const batch = await api.answer(next.segmentId, next.answer, () => this.#waiting.some(isNext));
+        if (batch) this.#onSaved(batch);
       } catch (error) {
         // After a 401 the answers stay, for the worker's next link to send.
         if (!(error instanceof api.Refusal) || error.status === 401) throw error;
         tell(`An answer was not saved: ${error.message}.`);
-        if (error.status === 409) this.#onLost(next.segmentId);
       }
-      // By value, since another tab may have sent and removed it meanwhile.
-      const sent = JSON.stringify(next);
-      save(this.#key, this.#waiting.filter((entry) => JSON.stringify(entry) !== sent));
+      save(this.#key, this.#waiting.filter((entry) => !isNext(entry)));
     }
   }
 }

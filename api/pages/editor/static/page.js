@@ -1,6 +1,7 @@
 // What the server put in the page, and which of its screens is showing.
 
 const MESSAGE_MS = 8000;
+const SLOW_ANSWER_MS = 2000;
 
 export const byId = (id) => document.getElementById(id);
 
@@ -11,7 +12,10 @@ export const settings = {
   budgetSeconds: Number(dataset.budgetSeconds),
 };
 
+let slowAnswer;
+
 export function show(id) {
+  clearTimeout(slowAnswer);
   const wanted = byId(id);
   if (!wanted.hidden) return;
   for (const screen of document.querySelectorAll(".screen")) screen.hidden = screen !== wanted;
@@ -20,11 +24,14 @@ export function show(id) {
 }
 
 /** Show a notice, and resolve to the value of the button that is pressed: "go" or "other". */
-export function ask(id) {
+export async function ask(id) {
   show(id);
-  return new Promise((resolve) => {
+  const pressed = await new Promise((resolve) => {
     for (const button of byId(id).querySelectorAll("button")) button.onclick = () => resolve(button.value);
   });
+  // If the next screen needs the server, the button must not seem to have done nothing.
+  slowAnswer = setTimeout(show, SLOW_ANSWER_MS, "connecting");
+  return pressed;
 }
 
 /** Screen readers announce a live region whenever it is written, even with the same words. */

@@ -16,6 +16,8 @@ export class Player {
       audio.preload = "auto";
       audio.preservesPitch = true;
       for (const type of EVENTS) audio.addEventListener(type, onChange);
+      // The first clip comes too long after the press of Start for Safari to allow it.
+      addEventListener("click", () => audio.src || unlock(audio), true);
     }
   }
 
@@ -61,4 +63,9 @@ export class Player {
     this.speed = SPEEDS[SPEEDS.indexOf(this.speed) + step] ?? this.speed;
     this.#active.playbackRate = this.speed;
   }
+}
+
+function unlock(audio) {
+  audio.play().catch(() => {});
+  audio.pause();
 }

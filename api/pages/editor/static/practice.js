@@ -1,6 +1,7 @@
 // One segment that is neither timed nor sent.
 
 import * as desk from "./desk.js";
+import { lineOf } from "./line.js";
 import { ask } from "./page.js";
 
 export const PRACTICE_CLIP = new URL("practice.mp3", import.meta.url).href;
@@ -18,31 +19,26 @@ const WORDS = [
   ["after", "morning.", 2.92, 3.5],
 ].map(([part, text, start, end]) => ({ part, text, start, end, doubtful: text === "fairy" }));
 
-const wordsOf = (part) => WORDS.filter((word) => word.part === part);
-const textOf = (part) => wordsOf(part).map((word) => word.text).join(" ");
+const ASKED = WORDS.filter((word) => word.part === "text");
 
 const SEGMENT = {
-  before: textOf("before"),
-  text: textOf("text"),
-  after: textOf("after"),
-  words: WORDS,
-  start: wordsOf("text")[0].start,
-  end: wordsOf("text").at(-1).end,
+  start: ASKED[0].start,
+  end: ASKED.at(-1).end,
   clip_url: PRACTICE_CLIP,
   clip_start: 0,
   wide_clip_start: 0,
   clip_end: WORDS.at(-1).end,
 };
 
-const PROMPT = "One word in the box is wrong. Correct it, and accept";
+const PROMPT = "One marked word is wrong. Correct it, and accept";
 const HINT = "Not quite: the voice says “ferry”. Change “fairy”, and accept";
 
 export async function practise() {
   let prompt = PROMPT;
-  for (let typed; ; typed = desk.typed()) {
-    const why = await desk.present(SEGMENT, { place: "Practice", prompt, typed });
+  for (let line = lineOf(WORDS); ; line = desk.typed()) {
+    const why = await desk.present(SEGMENT, { words: WORDS, line, place: "Practice", prompt });
     if (why === "pause") await ask("practice-break");
-    else if (prompt === HINT || /\bferry\b/i.test(desk.typed().text)) return;
+    else if (prompt === HINT || /\bferry\b/i.test(desk.typed())) return;
     else prompt = HINT;
   }
 }

@@ -11,7 +11,7 @@ export function offerReports() {
   box.form.onsubmit = async (event) => {
     event.preventDefault();
     try {
-      await api.reportProblem({ text: box.value, segment_id: desk.segmentId() });
+      await api.reportProblem({ text: box.value, segment_id: desk.segment()?.id });
       box.value = "";
       write("problem-result", "Sent. Thank you.");
     } catch (error) {

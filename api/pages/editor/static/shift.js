@@ -3,13 +3,13 @@
 import * as api from "./api.js";
 import { Batch } from "./batch.js";
 import * as desk from "./desk.js";
+import { addTime, reportTime } from "./extra-time.js";
 import { Outbox } from "./outbox.js";
 import { ask, settings, show, tell } from "./page.js";
 import { showCompletion } from "./stint.js";
-import { Stopwatch } from "./stopwatch.js";
+import { Stopwatch, keepNoting } from "./stopwatch.js";
 import * as totals from "./totals.js";
 
-const TICK_MS = 250;
 // A plan is usually ready within moments, so the first looks come sooner than the server suggests.
 const QUICK_LOOKS_MS = [100, 200, 400, 800];
 const PAUSED_LOOK_SECONDS = 10;
@@ -24,9 +24,7 @@ export class Shift {
 
   constructor(workerId) {
     this.#workerId = workerId;
-    this.#outbox = new Outbox(workerId, (segmentId) => {
-      if (this.#batch?.offer.segments.some(({ id }) => id === segmentId)) desk.leave("lost");
-    });
+    this.#outbox = new Outbox(workerId, (batch) => this.#follow(batch));
   }
 
   /** Send what is waiting, and then fetch and show the worker's totals. */
@@ -35,10 +33,9 @@ export class Shift {
     return this.#take(await api.me());
   }
 
-  /** Add to the time that was spent outside batches. */
-  async report(kind, seconds) {
-    if (!seconds || settings.alone) return;
-    this.#take(await api.reportTime({ [kind]: this.#standing.extra_time[kind] + seconds }));
+  /** Send the time that was spent outside batches. */
+  async report() {
+    this.#take(await reportTime(this.#standing));
   }
 
   /** Resolves when the last screen is showing, or to "lapsed" if the worker's stint was abandoned. */
@@ -46,20 +43,21 @@ export class Shift {
     const tabs = new BroadcastChannel(`earmark:${this.#workerId}`);
     tabs.onmessage = () => desk.leave("elsewhere");
     for (let ended; ; ) {
-      const offer = await this.#nextOffer(ended);
+      const offer = (await this.#begunOffer()) ?? (await this.#nextOffer(ended));
       if (offer.status === "done") {
         tabs.close();
         return this.#end(offer.reason);
       }
-      if (this.#batch && this.#batch.offer.id !== offer.id) {
+      if (this.#batch?.lost && this.#batch.offer.id !== offer.id) {
         tell("Your last batch is no longer open, so here is a new one.");
       }
       tabs.postMessage("working");
       this.#batch = new Batch(this.#workerId, offer);
-      const why = await this.#workThrough(this.#batch, this.#standing);
+      const why = await this.#workThrough(this.#batch);
       ended = why === "end" ? offer.id : undefined;
-      if (ended) this.#batch = null;
-      else if (why !== "lost") await this.#rest(why);
+      if (ended) this.#batch.forget();
+      else if (why === "failed") await this.#outbox.flush();
+      else await this.#rest(why);
       // Everything in it had been withheld, and the next may be the same until the plans catch up.
       if (!offer.segments.length) await api.sleep(EMPTY_BATCH_MS);
     }
@@ -77,6 +75,30 @@ export class Shift {
     show(["stopped", "incomplete"].includes(reason) ? "no-more" : reason);
   }
 
+  /** The batch that this browser has begun, if any. It comes before a new one, even if its lease has ended. */
+  async #begunOffer() {
+    const id = Batch.storedId(this.#workerId);
+    if (!id) return null;
+    if (id === this.#batch?.offer.id) {
+      // The worker does not wait for this, since they may be offline. A failure shows at their next answer.
+      api.batch(id).then((batch) => this.#follow(batch), () => {});
+      return this.#batch.offer;
+    }
+    try {
+      return await api.batch(id);
+    } catch (error) {
+      if (error.status !== 404) throw error;
+      return null;
+    }
+  }
+
+  /** News of a batch. The segment on the desk stays, unless it has changed or is no longer offered. */
+  #follow(news) {
+    if (news.id !== this.#batch?.offer.id) return;
+    this.#batch.follow(news);
+    if (this.#batch.segment !== desk.segment()) desk.leave("dropped");
+  }
+
   /** Work, or the final word that there is none. The batch that has `ended` is returned in the same call. */
   async #nextOffer(ended) {
     for (let looks = 0, waited = 0; ; looks += 1) {
@@ -84,7 +106,8 @@ export class Shift {
       const offer = await api.lease(looks ? undefined : ended);
       this.#take(offer.me);
       if (waited >= LEAST_REPORTED_SECONDS) {
-        await this.report("waiting", waited);
+        addTime("waiting", waited);
+        await this.report();
         waited = 0;
       }
       const [paused, since] = [offer.reason === "paused", performance.now()];
@@ -106,43 +129,44 @@ export class Shift {
   }
 
   /** Resolves to "end", or to why the worker left the batch before that. */
-  async #workThrough(batch, standing) {
+  async #workThrough(batch) {
     while (batch.segment) {
       const { id } = batch.segment;
-      const why = await this.#timeSegment(batch, standing);
+      const why = await this.#timeSegment(batch);
       if (why === "previous") {
         batch.move(-1);
       } else if (why === "accept" || why === "unclear") {
-        // The next flush fails in the same way, and reports it.
-        this.#outbox.add(id, batch.answer(why === "unclear")).catch(() => desk.leave("lost"));
+        this.#send(id, batch.answer(why === "unclear"));
         batch.move(+1);
-      } else {
+      } else if (why !== "dropped") {
         return why;
       }
     }
     return "end";
   }
 
-  async #timeSegment(batch, standing) {
-    const earlier = batch.entry.seconds;
+  #send(segmentId, answer) {
+    // The next flush fails in the same way, and reports it.
+    this.#outbox.add(segmentId, answer).catch(() => desk.leave("failed"));
+  }
+
+  async #timeSegment(batch) {
+    const { segment, entry } = batch;
+    const earlier = entry.seconds;
     const stopwatch = new Stopwatch();
     const note = () => {
-      batch.note(desk.typed(), earlier + stopwatch.seconds);
-      totals.showBatch(standing, batch);
+      batch.note(entry, desk.typed(), earlier + stopwatch.seconds);
+      totals.showBatch(batch);
     };
-    const left = desk.present(batch.segment, {
-      place: settings.alone ? `at ${totals.clock(batch.segment.start)}` : `Segment ${batch.index + 1}`,
-      typed: batch.entry.typed,
+    const left = desk.present(segment, {
+      ...batch.open(),
+      place: settings.alone ? `at ${totals.clock(segment.start)}` : `Segment ${batch.index + 1}`,
       upcoming: batch.upcoming,
       canGoBack: batch.index > 0,
       onSound: () => stopwatch.touch(),
     });
     note();
-    const ticks = setInterval(() => (stopwatch.idle ? desk.leave("idle") : note()), TICK_MS);
-    addEventListener("pagehide", note);
-    const why = await left;
-    removeEventListener("pagehide", note);
-    clearInterval(ticks);
+    const why = await keepNoting(() => (stopwatch.idle ? desk.leave("idle") : note()), left);
     stopwatch.stop();
     // The other tab has taken over what is stored.
     if (why !== "elsewhere") note();
@@ -152,11 +176,22 @@ export class Shift {
   async #rest(why) {
     // Only to refresh the earnings. A failure shows when the worker carries on.
     api.me().then(totals.showEarnings, () => {});
-    if ((await ask(why === "pause" ? "break" : why)) === "go") return;
-    await this.#outbox.flush();
-    await api.giveBack(this.#batch.offer.id);
+    if ((await ask(why === "pause" ? "break" : why)) === "other") await this.#stop();
+  }
+
+  /** Send every revision and give the batch back. A segment that is begun but not answered stays on the device. */
+  async #stop() {
+    // Read afresh, since another tab may have gone on from here.
+    const offer = await this.#begunOffer();
+    const batch = offer && new Batch(this.#workerId, offer);
     this.#batch = null;
+    for (const [id, answer] of batch?.takeRevisions() ?? []) this.#send(id, answer);
+    await this.#outbox.flush();
+    if (batch) await api.giveBack(offer.id);
     const { stint } = await this.standing();
-    if ((await ask(stint ? "stint-break" : "stopped")) === "other") await api.leaveStint();
+    for (const note of document.querySelectorAll(".unfinished")) note.hidden = !batch?.entry?.edited;
+    if ((await ask(stint ? "stint-break" : "stopped")) === "go") return;
+    batch?.forget();
+    await api.leaveStint();
   }
 }

@@ -19,7 +19,13 @@ export function showCompletion({ reason, code, redirect_url: address, base_rewar
   const [box, back] = [byId("completion-code"), byId("back")];
   box.value = code;
   box.onfocus = () => box.select();
+  byId("copy-code").onclick = () => {
+    box.focus();
+    // The newer clipboard interface is missing where the site is not served over HTTPS.
+    write("copy-result", document.execCommand("copy") ? "Copied." : "Please copy it by hand.");
+  };
   back.parentElement.hidden = !address;
+  byId("by-hand").hidden = Boolean(address);
   show("complete");
-  if (address) Object.assign(back, { href: address }).focus();
+  (address ? Object.assign(back, { href: address }) : byId("copy-code")).focus();
 }

@@ -2,8 +2,9 @@
 // So a quick look at another tab is work, and lunch is not.
 
 const LONGEST_GAP_MS = 45_000;
+const TICK_MS = 250;
 const SIGNS_OF_LIFE = ["keydown", "input", "pointerdown", "visibilitychange"];
-const SIGNS_OF_READING = [...SIGNS_OF_LIFE, "scroll", "pointermove"];
+export const SIGNS_OF_READING = [...SIGNS_OF_LIFE, "scroll", "pointermove"];
 
 export class Stopwatch {
   #countedMs = 0;
@@ -33,12 +34,14 @@ export class Stopwatch {
   }
 }
 
-/** Resolves to what `task` does, and the active seconds that it took. */
-export async function timed(task) {
-  const stopwatch = new Stopwatch(SIGNS_OF_READING);
+/** Resolves to what `task` does. Until then it calls `note` at every tick and edit, and as the page is left. */
+export async function keepNoting(note, task) {
+  const ticks = setInterval(note, TICK_MS);
+  for (const type of ["input", "pagehide"]) addEventListener(type, note);
   try {
-    return [await task, stopwatch.seconds];
+    return await task;
   } finally {
-    stopwatch.stop();
+    for (const type of ["input", "pagehide"]) removeEventListener(type, note);
+    clearInterval(ticks);
   }
 }

@@ -42,9 +42,9 @@ export function showEarnings({ earnings }) {
   for (const summary of document.querySelectorAll(".summary")) summary.textContent = earned;
 }
 
-/** `standing` is from when the batch was fetched. */
-export function showBatch(standing, batch) {
-  const { reserved_seconds: reserved, paid_seconds: paid } = batch.offer;
+/** The worker's standing when the batch was fetched, and what they have done since. */
+export function showBatch(batch) {
+  const { me: standing, reserved_seconds: reserved, paid_seconds: paid } = batch.offer;
   const more = Math.min(batch.seconds, reserved) - paid;
   showHeader(standing, standing.answers - batch.answeredAtFirst + batch.answered, more, batch.progress);
 
