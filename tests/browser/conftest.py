@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Locator, sync_playwright
 
 from tests import servers
 
@@ -20,13 +20,23 @@ def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=impossible)
 
 
+def _fill_numbers_by_keys(field, value, fill=Locator.fill):
+    """The driver of Firefox adds to what a number field holds, instead of replacing it."""
+    if field.get_attribute("type") != "number":
+        return fill(field, value)
+    fill(field, "")
+    return field.press_sequentially(value)
+
+
 @pytest.fixture(scope="package", params=os.environ.get("EARMARK_TEST_BROWSERS", "chromium").split(","))
 def browser(request):
     name = request.param
     path = next(filter(None, map(shutil.which, PROGRAMS[name])), None)
     if not path:
         pytest.skip(f"{name} is not installed")
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
+        if name == "firefox":
+            patch.setattr(Locator, "fill", _fill_numbers_by_keys)
         yield playwright[name].launch(executable_path=path, **OPTIONS[name])
 
 

@@ -1,5 +1,6 @@
 """Folders of files, and replacing or deleting what they gave, from the pages."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.api.test_pairing import content
@@ -14,6 +15,7 @@ def recordings_page(page, api):  # noqa: F811
     return f"/projects/{project['id']}/recordings"
 
 
+@pytest.mark.chromium_only("chooses a folder")
 def test_folders_are_paired_within_themselves_and_audio_that_fails_is_not_green(page, api, tmp_path):  # noqa: F811
     names = [f"{week}/lecture.{kind}" for week in ("week1", "week2") for kind in ("json", "wav")]
     for name in (*names, "broken/talk.json", "broken/talk.wav", "broken/talk.part2.json", "noisy.json", "noisy.mp3"):
