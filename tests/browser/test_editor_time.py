@@ -102,7 +102,7 @@ def test_reading_and_practising_are_paid_but_idling_over_them_is_not(api, page):
     editor = Editor(page)
     page.goto(project["join_url"])
     editor.sees("Listen, and correct")
-    for seconds in (40, 40, 200):
+    for seconds in (40, 41, 200):
         page.clock.fast_forward(1000 * seconds)
         page.mouse.move(seconds, 50)
     page.get_by_label("I agree").check()

@@ -60,9 +60,11 @@ def test_a_form_that_is_submitted_before_the_scripts_have_come_is_sent_once_when
         press(page, "Create project")
     waiting[0].continue_()
     page.wait_for_url("**/recordings", wait_until="commit")
-    assert [request.post_data_json["name"] for request in requests] == ["Early"]
+    assert len(requests) == 1
+    assert api.get(f"/projects/{page.url.split('/')[-2]}").json()["name"] == "Early"
 
 
+@pytest.mark.chromium_only("sets the count of a click")
 def test_the_second_click_of_a_double_click_does_not_press_the_button_that_has_come_meanwhile(page, api):
     project, _ = new_project(api)
     page.goto(f"{api.site}/projects/{project['id']}")
