@@ -135,13 +135,14 @@ def status(reference: str | None, as_json: bool) -> None:
     help="Repeatable. csv is the table of changes, and jsonl the manifest of checked phrases.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace files that are already there.")
+@click.option("--include-withheld", is_flag=True, help="Write withheld speech, and not a marker in its place.")
 @files.reflow_option
-def export(reference: str, folder: Path, formats: tuple[str, ...], overwrite: bool, reflow: bool) -> None:
+def export(reference: str, folder: Path, formats: tuple[str, ...], overwrite: bool, **options: bool) -> None:
     """Write the corrected transcripts into a folder."""
     from dispatcher.services import exports
 
     context, found = _open(reference)
-    wanted = exports.of_project(context, found.id, formats, reflow)
+    wanted = exports.of_project(context, found.id, formats, **options)
     # An export has the same name as its draft, and must not replace it by accident.
     if not overwrite and (there := next((name for name, _ in wanted if (folder / name).exists()), None)):
         raise click.ClickException(f"{folder / there} is already there; choose another folder or give --overwrite")

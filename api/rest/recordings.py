@@ -11,10 +11,11 @@ from api.rest import upload_plans
 from api.rest.fields import Name, PagingSchema, about, guarded, number, page_schema
 from api.rest.uploads import LONGEST_PATH, MAX_UPLOAD_BYTES, ranged, upload, uploader
 from dispatcher.services import deleting, listening, managing, media, placing, recordings, unresolved
+from dispatcher.services.overview import ranges
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Listening, Recording, RecordingState
 
-MAX_WITHHELD_RANGES = 1000
+MAX_RANGES = 1000
 MAX_OFFSET_SECONDS = 1000 * 3600
 
 
@@ -26,14 +27,19 @@ def _ends_after_start(span: tuple[float, float]) -> None:
         raise ValidationError("Must end after it starts.")
 
 
+def _ranges(meaning: str) -> fields.Field[Any]:
+    return fields.List(
+        fields.Tuple((number(0, 10**6), number(0, 10**6)), validate=_ends_after_start),
+        validate=validate.Length(max=MAX_RANGES),
+        metadata=about(meaning),
+    )
+
+
 class RecordingChangeSchema(Schema):
     priority = number(0.01, 100, metadata=about("What an error here is worth. 1 by default."))
     check_all = fields.Boolean(metadata=about("Hand all of it out, in whole phrases, before anything else."))
-    withheld = fields.List(
-        fields.Tuple((number(0, 10**6), number(0, 10**6)), validate=_ends_after_start),
-        validate=validate.Length(max=MAX_WITHHELD_RANGES),
-        metadata=about("[start, end] pairs that no worker may hear or read."),
-    )
+    withheld = _ranges("[start, end] pairs that no worker may hear or read, and that downloads leave out.")
+    skipped = _ranges("[start, end] pairs on which nothing is spent. They stay in downloads.")
     offset_seconds = number(
         -MAX_OFFSET_SECONDS,
         MAX_OFFSET_SECONDS,
@@ -67,6 +73,21 @@ class RecordingSchema(RecordingChangeSchema):
     )
     progress = fields.Float(attribute="listened", metadata=about("The share of that which is done."))
     listening_failure = fields.String(allow_none=True, metadata=about("What the recogniser left undone, and why."))
+
+
+class RangeSchema(Schema):
+    kind = fields.String(validate=validate.OneOf(ranges.KINDS), metadata=about("Which list it is in."))
+    start = fields.Float()
+    end = fields.Float()
+    words = fields.Integer(metadata=about("How many words of the transcript it holds."))
+    excerpt = fields.String(metadata=about("The first and last of them."))
+
+
+class ChangedRecordingSchema(RecordingSchema):
+    ranges = fields.List(
+        fields.Nested(RangeSchema),
+        metadata=about("What each withheld or skipped range holds."),
+    )
 
 
 class RecordingsQuerySchema(PagingSchema):
@@ -176,10 +197,12 @@ def show(recording_id: str) -> Recording:
 
 @blueprint.patch("/recordings/<recording_id>")
 @blueprint.arguments(RecordingChangeSchema)
-@blueprint.response(200, RecordingSchema)
-def update(settings: dict[str, Any], recording_id: str) -> Recording:
-    """Set a priority or an offset, check all of it, or withhold ranges"""
-    return managing.update(current.context(), current.recording(recording_id), **settings)
+@blueprint.alt_response(200, schema=ChangedRecordingSchema, success=True)
+def update(settings: dict[str, Any], recording_id: str) -> dict[str, Any]:
+    """Set a priority or an offset, check all of it, or withhold or skip ranges"""
+    recording = managing.update(current.context(), current.recording(recording_id), **settings)
+    held = RangeSchema(many=True).dump([own._asdict() for own in ranges.of(current.context(), recording)])
+    return dict(RecordingSchema().dump(recording), ranges=held)
 
 
 @blueprint.delete("/recordings/<recording_id>")

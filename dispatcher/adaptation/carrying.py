@@ -13,8 +13,8 @@ from dispatcher.adaptation import annotations, caution, guesses, matching, propo
 from dispatcher.adaptation.clues import local, table
 from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.adaptation.scene import Scene
-from dispatcher.store.tables import Source
 from dispatcher.transcripts import tokens
+from dispatcher.transcripts.changes import Source
 
 LONGEST_WORDS = 3
 LEAST_LIKENESS = 70

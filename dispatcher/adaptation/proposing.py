@@ -13,7 +13,7 @@ from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.adaptation.matching import Match
 from dispatcher.adaptation.scene import Scene
 from dispatcher.planning.error_model import Described
-from dispatcher.store.tables import Source
+from dispatcher.transcripts.changes import Source
 
 LEAST_CHANCE = 0.12
 """A guess that is less likely than this to be right is not worth a worker's glance."""

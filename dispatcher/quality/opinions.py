@@ -23,15 +23,16 @@ def gather(
             in_grey[change.first_slot, change.end_slot].append(change.answer_id)
     by_id = {answer.id: answer for answer in answers}
     for answer in answers:
-        for key, kept, _, _ in answer.verdicts:
+        for key, kept, first, _ in answer.verdicts:
             if not kept:
-                retyped_by[key].append(answer)
+                # With its place, since the id of a deleted change can be given again.
+                retyped_by[key, first].append(answer)
 
     for change in changes:
         first, end = change.first_slot, change.end_slot
         # A worker has heard the asked words. Of the grey ones, only what they changed shows an opinion.
         asked = {a.id: a for a in near.over(change) if a.first_slot <= first and end <= a.end_slot}
-        asked |= {answer.id: answer for answer in retyped_by.get(change.id, ())}
+        asked |= {answer.id: answer for answer in retyped_by.get((change.id, first), ())}
         grey = {key: by_id[key] for key in in_grey.get((first, end), ()) if key in by_id}
         is_put_to_all = change.source in MACHINES or (change.errors and checked)
         yield tuple(

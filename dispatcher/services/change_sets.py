@@ -14,8 +14,7 @@ from dispatcher.quality import believing
 from dispatcher.quality.answers import Heard
 from dispatcher.quality.trust import Record
 from dispatcher.services import claims, drafts, records
-from dispatcher.store.tables import Answer, Batch, Project, Recording, Segment, Standing, Worker
-from dispatcher.store.tables import Change as ChangeRow
+from dispatcher.store.tables import Answer, Batch, ChangeRow, Project, Recording, Segment, Standing, Worker
 from dispatcher.transcripts import tokens
 from dispatcher.transcripts.changes import Change
 from dispatcher.transcripts.transcript import Transcript

@@ -13,8 +13,7 @@ from dispatcher.services import claims, corrections, drafts, jobs
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.corrections import ListedChange
-from dispatcher.store.tables import Change as ChangeRow
-from dispatcher.store.tables import JobKind, Project, Recording
+from dispatcher.store.tables import ChangeRow, JobKind, Project, Recording
 from dispatcher.transcripts import changes, editing, tokens
 from dispatcher.transcripts.changes import Source
 

@@ -14,7 +14,7 @@ from dispatcher.store.tables import (
     Answer,
     Batch,
     BatchState,
-    Change,
+    ChangeRow,
     Delivery,
     JobKind,
     Name,
@@ -23,10 +23,10 @@ from dispatcher.store.tables import (
     Project,
     Recording,
     Segment,
-    Source,
     Worker,
 )
 from dispatcher.store.tables.upkeep import DeletedSegment
+from dispatcher.transcripts.changes import Source
 
 IDS_AT_ONCE = 10_000
 
@@ -46,7 +46,7 @@ def delete_recording(context: Context, recording: Recording) -> None:
         session.execute(delete(Name).where(Name.id.in_(names)))
         # Plans hold the words of machines' changes.
         session.execute(delete(Plan).where(Plan.project_id == project.id))
-        was_corrected = session.scalar(select(Change.id).where(Change.recording_id == recording.id).limit(1))
+        was_corrected = session.scalar(select(ChangeRow.id).where(ChangeRow.recording_id == recording.id).limit(1))
         session.delete(recording)
         session.flush()
         if was_corrected:
@@ -95,14 +95,14 @@ def _carry_afresh(session: Session, project: Project, now: float) -> None:
     somebody has confirmed them.
     """
     in_project = Recording.project_id == project.id
-    carried = select(Change.id).join(Recording).where(in_project, Change.source == Source.CARRIED)
-    unseen = set(session.scalars(carried.where(~Change.approved, ~Change.undone)))
+    carried = select(ChangeRow.id).join(Recording).where(in_project, ChangeRow.source == Source.CARRIED)
+    unseen = set(session.scalars(carried.where(~ChangeRow.approved, ~ChangeRow.undone)))
     if unseen:
         shown = session.execute(select(Segment.applied, Segment.suggested).join(Recording).where(in_project))
         unseen -= {key for applied, suggested in shown for key, *_ in (*applied, *suggested)}
     ids = sorted(unseen)
     for first in range(0, len(ids), IDS_AT_ONCE):
-        session.execute(delete(Change).where(Change.id.in_(ids[first : first + IDS_AT_ONCE])))
+        session.execute(delete(ChangeRow).where(ChangeRow.id.in_(ids[first : first + IDS_AT_ONCE])))
     jobs.ask(session, project, JobKind.ADAPT, [project.id], now)
 
 
@@ -111,7 +111,7 @@ def _names_only_in(session: Session, recording: Recording) -> Collection[str]:
     others = (Recording.project_id == recording.project_id) & (Recording.id != recording.id)
     rest = session.scalars(select(Recording).where(others)).all()
     ids = {row.id for row in rest}
-    used = set(session.scalars(select(Change.name_id).join(Recording).where(others).distinct()))
+    used = set(session.scalars(select(ChangeRow.name_id).join(Recording).where(others).distinct()))
     answered = session.scalars(select(Name).where(Name.project_id == recording.project_id))
     names = [name for name in answered if name.id not in used and ids.isdisjoint(name.recordings)]
     for row in rest:

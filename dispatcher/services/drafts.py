@@ -15,7 +15,7 @@ from dispatcher.errors import Conflict
 from dispatcher.screening.gross_errors import GrossError, Kind
 from dispatcher.services import claims, withholding
 from dispatcher.services.access import existing
-from dispatcher.store.tables import Adaptation, Change, Draft, Project, Recording, RecordingState, Segment
+from dispatcher.store.tables import Adaptation, ChangeRow, Draft, Project, Recording, RecordingState, Segment
 from dispatcher.transcripts import codec
 from dispatcher.transcripts.transcript import Transcript, shifted
 
@@ -85,7 +85,7 @@ def give(session: Session, project: Project, recording: Recording, draft: Transc
     """Give words to a recording that came without. It moves to new slots, after all the others."""
     if recording.has_draft:
         retire_slots(session, project, recording)
-        for derived in (Change, Adaptation):
+        for derived in (ChangeRow, Adaptation):
             session.execute(delete(derived).where(derived.recording_id == recording.id))
     recording.first_slot, recording.words = project.slots, len(draft)
     recording.offset_seconds, recording.parts = 0.0, 0
@@ -110,14 +110,14 @@ def retire_slots(session: Session, project: Project, recording: Recording) -> No
 )
 def numbering(session: Session, project: Project) -> tuple[list[Block], NDArray[np.int64]]:
     """The project's blocks in order, and the slot at which each begins."""
-    query = select(Recording.id, Recording.state, Recording.screened_in, Recording.withheld, Recording.words)
-    query = query.add_columns(Recording.first_slot, Recording.first_part_slot, Recording.parts)
+    query = select(Recording.id, Recording.state, Recording.screened_in, Recording.withheld, Recording.skipped)
+    query = query.add_columns(Recording.words, Recording.first_slot, Recording.first_part_slot, Recording.parts)
     blocks = sorted(
         Block(first, first + size, row.id, row.state == RecordingState.READY, row.screened_in, withholds)
         for row in session.execute(query.where(Recording.project_id == project.id))
         for first, size, withholds in (
             (row.first_slot, 2 * row.words + 1, False),
-            (row.first_part_slot, row.parts, bool(row.withheld)),
+            (row.first_part_slot, row.parts, bool(row.withheld or row.skipped)),
         )
         if size
     )

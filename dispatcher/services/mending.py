@@ -59,8 +59,9 @@ def states(recording: Recording, gross: Sequence[GrossError], assessment: Assess
             unchecked = np.full(len(slots), not covered.has(place))
         there = list(applied.over(place))
         edits = [change for change in there if change.source == Source.REQUESTER]
-        is_withheld = any(start <= error.start and error.end <= end for start, end in recording.withheld)
-        to_hear = unchecked & (error.kind in FOR_LISTENERS) & (not recording.withholds(error.start, error.end))
+        unasked = [(start, end) for start, end in recording.unasked if start < error.end and error.start < end]
+        is_waived = any(start <= error.start and error.end <= end for start, end in unasked)
+        to_hear = unchecked & (error.kind in FOR_LISTENERS) & (not unasked)
         share = float(unchecked.mean()) if len(slots) else 1.0
         if place.start is not None and edits:
             # An edit overrules whatever workers would add in its range, although it may have been about other words.
@@ -72,7 +73,7 @@ def states(recording: Recording, gross: Sequence[GrossError], assessment: Assess
             left = error.errors * (1 - max(assessment.by_worker[c.worker_id].fix for c in rewrites if c.worker_id))
         else:
             left = WRONG_SHARE * error.errors * share * (error.kind in FOR_LISTENERS)
-        is_unresolved = share > 0 and not is_withheld and error.kind != Kind.INVENTED
+        is_unresolved = share > 0 and not is_waived and error.kind != Kind.INVENTED
         is_untried = bool(to_hear.any()) and not any(tried.over(place))
         is_wordless = error.kind in WORDLESS and error.spoken_words >= SURE_WORDS
         lacks_words = is_unresolved and not rewrites and (is_wordless or bool(short))

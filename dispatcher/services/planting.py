@@ -10,10 +10,10 @@ from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
 from dispatcher.quality import checks, evidence
-from dispatcher.services import drafts, lines, records, withholding
+from dispatcher.services import drafts, lines, records
 from dispatcher.services.access import existing
 from dispatcher.store.tables import Project, Recording, Segment, Standing, Worker
-from dispatcher.transcripts import tokens
+from dispatcher.transcripts import redacting, tokens
 from dispatcher.transcripts.transcript import Transcript
 
 VOCABULARY_WORDS = 1500
@@ -62,5 +62,5 @@ def _plant_in(session: Session, segment: Segment, random: np.random.Generator) -
     LRUCache(CACHED_VOCABULARIES), key=lambda recording_id, withheld, _: (recording_id, withheld), lock=threading.Lock()
 )
 def _vocabulary(recording_id: str, withheld: tuple[tuple[float, ...], ...], draft: Transcript) -> list[str]:
-    common = Counter(compress(draft.words, ~withholding.hidden_words(withheld, draft))).most_common(VOCABULARY_WORDS)
+    common = Counter(compress(draft.words, ~redacting.hidden_words(withheld, draft))).most_common(VOCABULARY_WORDS)
     return list(dict.fromkeys(filter(checks.is_plantable, tokens.comparable([word for word, _ in common]))))

@@ -19,8 +19,7 @@ from dispatcher.quality.comparing import Comparison
 from dispatcher.quality.evidence import LOOKS_RIGHT_BELOW
 from dispatcher.quality.kinds import Kind
 from dispatcher.services import drafts, lines
-from dispatcher.store.tables import Change as ChangeRow
-from dispatcher.store.tables import Recording, Segment
+from dispatcher.store.tables import ChangeRow, Recording, Segment
 from dispatcher.transcripts import changes, normalising, retyping, splicing, tokens, vocabulary
 from dispatcher.transcripts.changes import Change, Source
 from dispatcher.transcripts.transcript import Transcript

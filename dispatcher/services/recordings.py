@@ -14,16 +14,9 @@ from dispatcher.services import drafts, jobs, listening, media, milestones, plac
 from dispatcher.services.access import existing, refuse_if_closed
 from dispatcher.services.context import Context
 from dispatcher.services.paging import PER_PAGE, Page, page_of
-from dispatcher.store.tables import (
-    MACHINES,
-    Change,
-    Draft,
-    JobKind,
-    Project,
-    Recording,
-    RecordingState,
-)
+from dispatcher.store.tables import ChangeRow, Draft, JobKind, Project, Recording, RecordingState
 from dispatcher.transcripts import codec, reading
+from dispatcher.transcripts.changes import MACHINES
 from dispatcher.transcripts.transcript import Transcript
 
 MAX_NAME_LENGTH = 255
@@ -235,8 +228,8 @@ def _take_draft(
     session: Session, project: Project, recording: Recording, draft: Transcript, packed: bytes, now: float
 ) -> None:
     """In place of the recogniser's, unless somebody has worked on that."""
-    by_hand = Change.source.not_in(MACHINES) | Change.approved
-    edits = select(Change.id).where(Change.recording_id == recording.id, by_hand)
+    by_hand = ChangeRow.source.not_in(MACHINES) | ChangeRow.approved
+    edits = select(ChangeRow.id).where(ChangeRow.recording_id == recording.id, by_hand)
     if drafts.is_handed_out(session, recording) or session.scalar(edits.limit(1)):
         raise Conflict(f"{recording.name!r} was transcribed here and work on it has begun; add this as a further draft")
     listening.end(session, recording)

@@ -7,8 +7,7 @@ from sqlalchemy.orm import Session
 
 from dispatcher.services import change_sets
 from dispatcher.services.change_sets import ChangeSet
-from dispatcher.store.tables import Answer, Project, Recording, Segment, Worker
-from dispatcher.store.tables import Change as ChangeRow
+from dispatcher.store.tables import Answer, ChangeRow, Project, Recording, Segment, Worker
 
 # More ids than this make a longer query than weighing the whole project.
 MOST_NAMED = 500
@@ -36,7 +35,14 @@ def stamps(session: Session, project: Project, recordings: Sequence[Recording]) 
     latest = dict(session.execute(answered.group_by(Segment.recording_id)).all())
     workers = select(Worker.standing, Worker.reviews).where(Worker.project_id == project.id).order_by(Worker.id)
     crowd = hash(
-        repr((list(map(tuple, session.execute(workers))), project.trust_settings, max(latest.values(), default=0)))
+        repr(
+            (
+                list(map(tuple, session.execute(workers))),
+                project.trust_settings,
+                project.answers,
+                max(latest.values(), default=0),
+            )
+        )
     )
     return {r.id: (changes.get(r.id), r.id in latest and crowd, project.quality_checks, r.state) for r in recordings}
 

@@ -16,8 +16,9 @@ from dispatcher.services import drafts, events, jobs, listening, milestones, wit
 from dispatcher.services.access import existing, refuse_if_closed
 from dispatcher.services.adapting import results
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Change, Draft, Project, Recording, RecordingState, Source
+from dispatcher.store.tables import ChangeRow, Draft, Project, Recording, RecordingState
 from dispatcher.transcripts import normalising
+from dispatcher.transcripts.changes import Source
 from dispatcher.transcripts.transcript import Transcript, shifted
 
 INVENTED_DOUBT, INVENTED_LOG_ODDS = 0.98, 3.9
@@ -63,7 +64,7 @@ def examine(
 
 def apply(session: Session, project: Project, recording: Recording, findings: Findings, now: float) -> None:
     """The caller holds the project's lock."""
-    if recording.withheld:
+    if recording.unasked:
         withholding.release(session, project, recording, shifted(findings.draft, recording.offset_seconds))
         recording.withheld = withholding.moved(recording.withheld, findings.offset_seconds - recording.offset_seconds)
         withholding.take(session, project, recording, shifted(findings.draft, findings.offset_seconds))
@@ -124,8 +125,8 @@ def set_offset(context: Context, recording: Recording, offset_seconds: float) ->
             listening.begin(context, session, project, recording, draft)
 
 
-def _removal(recording: Recording, draft: Transcript, error: GrossError, now: float) -> Change:
-    return Change(
+def _removal(recording: Recording, draft: Transcript, error: GrossError, now: float) -> ChangeRow:
+    return ChangeRow(
         recording_id=recording.id,
         first_slot=2 * error.first_word + 1,
         end_slot=2 * error.end_word,

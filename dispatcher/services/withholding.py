@@ -1,4 +1,4 @@
-"""Keeping the slots of a recording's withheld ranges out of every plan."""
+"""A recording's withheld and skipped ranges: keeping their slots out of every plan, and telling what they hide."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from dispatcher.planning.pieces import slot_edges
 from dispatcher.services import claims
 from dispatcher.store.tables import Project, Recording
 from dispatcher.transcripts.changes import Change
-from dispatcher.transcripts.redacting import hidden_words as hidden_words
+from dispatcher.transcripts.redacting import hidden_words
 from dispatcher.transcripts.transcript import Transcript
 
 
@@ -63,7 +63,7 @@ def still_covering(recording: Recording, old: Transcript, new: Transcript) -> Tr
 
 def _spans(recording: Recording, draft: Transcript) -> Iterator[claims.Span]:
     slot_start, slot_end = slot_edges(draft.audible_start, draft.audible_end, np.inf)
-    for start, end in recording.withheld:
+    for start, end in recording.unasked:
         inside = np.flatnonzero((slot_start < end) & (slot_end > start)) + recording.first_slot
         if len(inside):
             yield inside[0], inside[-1] + 1

@@ -66,3 +66,23 @@ def test_words_that_were_added_to_a_withheld_pause_reach_no_line_and_no_download
     scene.edit(6, 6, "whispered aside")
     scene.set(withheld=[[2.5, 4.3]])
     assert "whispered" not in str(scene.lease(scene.join("ann"))) + str(scene.zipped("format=txt,csv,json"))
+
+
+def test_a_range_says_what_it_holds_and_one_past_the_end_is_refused(owner, context):
+    scene = Scene(owner, context, DRAFTS[0])
+    found = scene.set(withheld=[[4.2, 6.5], [2.5, 3]])["ranges"]
+    assert [(held["words"], held["excerpt"]) for held in found] == [(0, ""), (4, "my secret number is")]
+    assert "ends at 0:00:10" in scene.set(422, withheld=[[4.2, 6.5], [90, 100]])["message"]
+    assert owner("GET", scene.path).json["withheld"] == [[2.5, 3], [4.2, 6.5]]
+
+
+def test_nothing_is_spent_on_a_skipped_range_and_nothing_of_it_is_hidden(owner, context):
+    scene = Scene(owner, context, DRAFTS[0])
+    scene.set(skipped=[[4.5, 5.9]])
+    worker = scene.join("ann")
+    first, last = scene.lease(worker)
+    assert (first["after"][:19], last["text"]) == ("my secret number is", "and now to work")
+    assert "my secret number is" in scene.download("format=txt").text
+    scene.give_back(worker)
+    scene.set(skipped=[])
+    assert len(scene.lease(worker)) == 3

@@ -9,7 +9,7 @@ from dispatcher.quality import evidence
 from dispatcher.quality.kinds import Kind
 from dispatcher.services import access, projects, recordings, running
 from dispatcher.store.columns import new_id
-from dispatcher.store.tables import Answer, Batch, Change, Segment, Worker
+from dispatcher.store.tables import Answer, Batch, ChangeRow, Segment, Worker
 from tests.bench.measuring import earnings_ctm
 from tests.cast import upload
 
@@ -61,7 +61,7 @@ def write_answers(context, project, added, crowd):
         session.execute(insert(Segment), segments)
         ids = session.scalars(insert(Answer).returning(Answer.id, sort_by_parameter_order=True), answers)
         linked = [change | {"answer_id": key} for change, key in zip(changes, ids, strict=True)]
-        session.execute(insert(Change), linked[::2])
+        session.execute(insert(ChangeRow), linked[::2])
         if not context.database.is_sqlite:
             # Autovacuum would have done this as the rows came in.
             session.execute(text("ANALYZE"))

@@ -327,9 +327,9 @@ def test_bad_files_fail_alone_and_can_be_put_right(page, api):
     audio = [file("good.wav", wav(60)), file("noisy.mp3", b"not audio")]
     page.get_by_label("Choose files").set_input_files([*audio, *others, *drafts])
 
-    expect(page.locator("#upload-summary")).to_have_text("Upload finished: 4 added, 2 failed, 2 skipped.")
-    expect(page.locator(".files .failed .name")).to_have_text(["stray.wav", "<b>bad.json"])
-    expect(page.locator(".files .failed").first).to_contain_text("no draft is named like it")
+    expect(page.locator("#upload-summary")).to_have_text("Upload finished: 3 added, 3 failed, 2 skipped.")
+    expect(page.locator(".files .failed .name")).to_have_text(["noisy.mp3", "stray.wav", "<b>bad.json"])
+    expect(page.locator(".files .failed").nth(1)).to_contain_text("no draft is named like it")
     expect(page.locator(".files .skipped")).to_contain_text(["neither a draft nor audio", "good.ctm is used instead"])
     states = page.locator("#recordings .badge")
     expect(states).to_have_text(["Waiting for audio", "Failed", "Ready"])
@@ -465,8 +465,12 @@ def test_priority_check_all_and_withheld_ranges(page, api):
     page.locator("summary", has_text="Withheld").click()
     withhold("soon", "5")
     expect(page.locator("#withhold .problem")).to_contain_text("“soon” is not a time")
+    withhold("1.55", "2.20")
+    expect(page.locator("#withhold .problem")).to_contain_text("Write 1:55 for minutes")
+    withhold("10:00", "11:00")
+    expect(page.locator("#withhold .problem")).to_contain_text("the recording ends at", ignore_case=True)
     api.patch(url, json={"withheld": [[80, 85]]})
-    with saying(page, "Withheld"):
+    with saying(page, "words: “w"):
         withhold("10", "1:00.5")
     found = api.get(url).json()
     assert (found["priority"], found["check_all"], found["withheld"]) == (2.5, True, [[10, 60.5], [80, 85]])

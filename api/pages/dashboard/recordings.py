@@ -8,7 +8,7 @@ from dispatcher.adaptation.materials import MATERIAL_SUFFIXES
 from dispatcher.audio import AUDIO_SUFFIXES
 from dispatcher.pairing import DRAFT_SUFFIXES
 from dispatcher.services import exports, further_drafts, jobs, materials
-from dispatcher.services.overview import listings, passages, totals
+from dispatcher.services.overview import listings, passages, ranges, totals
 
 blueprint = Blueprint("recordings", __name__)
 
@@ -48,6 +48,7 @@ def transcript(recording_id: str) -> str:
         project=current.project(recording.project_id),
         recording=recording,
         at_seconds=at_seconds,
+        ranges=ranges.of(current.context(), recording),
         pending_jobs=pending_jobs,
         paragraphs=passages.page_of(current.context(), recording, query.page(), at_seconds)
         if recording.has_draft

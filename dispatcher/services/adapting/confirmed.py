@@ -12,9 +12,8 @@ from dispatcher.adaptation.carrying import Correction
 from dispatcher.adaptation.guesses import Guess
 from dispatcher.adaptation.language import Passage, Swap
 from dispatcher.quality.kinds import Kind
-from dispatcher.services import withholding
 from dispatcher.store.tables import Recording
-from dispatcher.transcripts import changes, difference, timing, tokens
+from dispatcher.transcripts import changes, difference, redacting, timing, tokens
 from dispatcher.transcripts.changes import APPLIED, MACHINES, Change, Source
 from dispatcher.transcripts.transcript import Transcript
 
@@ -38,7 +37,7 @@ def passages(draft: Transcript, heard: NDArray[np.bool_], weighed: Sequence[Chan
 
 def corrections(recording: Recording, draft: Transcript, weighed: Sequence[Change]) -> Iterator[Correction]:
     """Those that a person made or approved. Nothing is learned from withheld speech or from an annotation."""
-    hidden = withholding.hidden_words(recording.withheld, draft) | _annotated(draft, _applied(weighed))
+    hidden = redacting.hidden_words(recording.withheld, draft) | _annotated(draft, _applied(weighed))
     for change in weighed:
         first, end = change.first_word, change.end_word
         if change.status != APPLIED or first == end or change.kind == Kind.REWRITE or hidden[first:end].any():

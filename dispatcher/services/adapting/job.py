@@ -15,13 +15,13 @@ from dispatcher.adaptation.guesses import Judged
 from dispatcher.adaptation.language import Swap
 from dispatcher.adaptation.scene import Scene
 from dispatcher.errors import NotFound
-from dispatcher.services import change_sets, checked, drafts, jobs, learning, plan_store, records, withholding
+from dispatcher.services import change_sets, checked, drafts, jobs, learning, plan_store, records
 from dispatcher.services.access import existing
 from dispatcher.services.adapting import confirmed, results, sources
 from dispatcher.services.change_sets import ChangeSet
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Adaptation, FurtherDraft, JobKind, Project, Recording
-from dispatcher.store.tables import Change as ChangeRow
+from dispatcher.store.tables import Adaptation, ChangeRow, FurtherDraft, JobKind, Project, Recording
+from dispatcher.transcripts import redacting
 from dispatcher.transcripts.changes import Source
 from dispatcher.transcripts.transcript import Transcript
 
@@ -103,7 +103,7 @@ def _adapt_recording(known: Knowledge, recording: Recording) -> None:
     voters = [key for key, other in others.items() if any(ballot.other is other for ballot in ballots)]
     scene = Scene(bare.draft, bare.doubt, bare.model, terms, ballots)
     judged = proposing.propose(scene, matching.of_heard(scene, own.heard))
-    judged = caution.keeping_secret(scene, judged, withholding.hidden_words(recording.withheld, scene.draft))
+    judged = caution.keeping_secret(scene, judged, redacting.hidden_words(recording.withheld, scene.draft))
     places = matching.terms_said(scene, judged)
     arrays = plan_store.packed(
         hints=proposing.hints(scene, judged, described).astype(np.float16),

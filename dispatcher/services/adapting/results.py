@@ -11,16 +11,17 @@ from dispatcher.adaptation.guesses import Guess, Judged
 from dispatcher.quality import weighing
 from dispatcher.services import jobs
 from dispatcher.services.access import existing
-from dispatcher.store.tables import Adaptation, Change, Project, Recording, Source
+from dispatcher.store.tables import Adaptation, ChangeRow, Project, Recording
 from dispatcher.transcripts import normalising
+from dispatcher.transcripts.changes import Source
 from dispatcher.transcripts.transcript import Transcript
 
 SAME_ODDS_WITHIN = 0.2
 
 
-def as_changes(recording: Recording, draft: Transcript, judged: Sequence[Judged], now: float) -> list[Change]:
+def as_changes(recording: Recording, draft: Transcript, judged: Sequence[Judged], now: float) -> list[ChangeRow]:
     found = [
-        Change(
+        ChangeRow(
             recording_id=recording.id,
             first_slot=guess.slots[0],
             end_slot=guess.slots[1],
@@ -41,12 +42,12 @@ def as_changes(recording: Recording, draft: Transcript, judged: Sequence[Judged]
     ]
 
 
-def replace_changes(session: Session, recording_id: str, sources: Collection[str], new: Sequence[Change]) -> bool:
+def replace_changes(session: Session, recording_id: str, sources: Collection[str], new: Sequence[ChangeRow]) -> bool:
     """Make these the sources' changes to a recording, and say whether any differ.
 
     A row is never deleted and a guess keeps its row, since the requester's ruling and workers' verdicts hang on it.
     """
-    query = select(Change).where(Change.recording_id == recording_id, Change.source.in_(sources))
+    query = select(ChangeRow).where(ChangeRow.recording_id == recording_id, ChangeRow.source.in_(sources))
     old = {_identity(row): row for row in session.scalars(query)}
     for change in new:
         row = old.pop(_identity(change), None)
@@ -78,10 +79,10 @@ def take_heard(
     jobs.replan_project(session, project, now)
 
 
-def _identity(change: Change) -> tuple[int, int, str]:
+def _identity(change: ChangeRow) -> tuple[int, int, str]:
     return Guess(change.first_slot // 2, change.end_slot // 2, change.text).identity
 
 
-def _differs(row: Change, change: Change) -> bool:
+def _differs(row: ChangeRow, change: ChangeRow) -> bool:
     same_odds = math.isclose(row.plausibility, change.plausibility, abs_tol=SAME_ODDS_WITHIN)
     return row.withdrawn or not same_odds or (row.text, row.source) != (change.text, change.source)

@@ -18,8 +18,7 @@ from dispatcher.services.names import places, standing
 from dispatcher.services.names.standing import Standing
 from dispatcher.services.paging import PER_PAGE, Page, page_of
 from dispatcher.store.columns import new_id
-from dispatcher.store.tables import Change as ChangeRow
-from dispatcher.store.tables import Name, Project, Recording
+from dispatcher.store.tables import ChangeRow, Name, Project, Recording
 from dispatcher.transcripts import changes
 
 MOST_PLACES = 20_000

@@ -14,7 +14,8 @@ from dispatcher.services import records
 from dispatcher.services.context import Context
 from dispatcher.services.paging import Page, page_of
 from dispatcher.services.recordings import ORDERS
-from dispatcher.store.tables import MACHINES, Answer, Change, Project, Recording, Requester, Segment, Worker
+from dispatcher.store.tables import Answer, ChangeRow, Project, Recording, Requester, Segment, Worker
+from dispatcher.transcripts.changes import MACHINES
 
 PER_PAGE = 25
 
@@ -78,7 +79,7 @@ def recordings(
         query = query.where(Recording.state == state)
     found = _page(context, query.order_by(*ORDERS["worst"]), page, per_page)
     with context.read() as session:
-        changes = _by(session, Change.recording_id, found.items, live_changes(func.count()))
+        changes = _by(session, ChangeRow.recording_id, found.items, live_changes(func.count()))
     return _with(found, [RecordingRow(r, changes.get(r.id, 0)) for r in found.items])
 
 
@@ -117,12 +118,12 @@ def live_changes(*columns: Any) -> Select[Any]:
 
     Which of them are applied takes weighing to tell.
     """
-    sure = Change.approved | (~Change.withdrawn & (Change.plausibility > weighing.MARGIN))
+    sure = ChangeRow.approved | (~ChangeRow.withdrawn & (ChangeRow.plausibility > weighing.MARGIN))
     return (
         select(*columns)
-        .select_from(Change)
-        .outerjoin(Answer, Change.answer_id == Answer.id)
-        .where(~Change.undone, Answer.replaced.is_not(True), Change.source.not_in(MACHINES) | sure)
+        .select_from(ChangeRow)
+        .outerjoin(Answer, ChangeRow.answer_id == Answer.id)
+        .where(~ChangeRow.undone, Answer.replaced.is_not(True), ChangeRow.source.not_in(MACHINES) | sure)
     )
 
 

@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, func, select
 from dispatcher.services import plan_store
 from dispatcher.services.context import Context
 from dispatcher.services.overview.listings import live_changes
-from dispatcher.store.tables import MACHINES, Answer, Change, Project, Recording, Segment, Worker
+from dispatcher.store.tables import Answer, ChangeRow, Project, Recording, Segment, Worker
+from dispatcher.transcripts.changes import MACHINES
 
 TIME_STEPS = 120
 RECENT_ANSWERS = 500
@@ -77,16 +78,20 @@ def forecast(context: Context, project: Project) -> Forecast:
 
 
 def progress(context: Context, project: Project) -> Progress:
-    own: ColumnElement[bool] = Change.recording_id.in_(select(Recording.id).where(Recording.project_id == project.id))
+    own: ColumnElement[bool] = ChangeRow.recording_id.in_(
+        select(Recording.id).where(Recording.project_id == project.id)
+    )
     with context.read() as session:
-        by_machines = session.execute(live_changes(func.count()).where(own, Change.source.in_(MACHINES))).scalar_one()
-        own &= Change.source.not_in(MACHINES)
-        span = select(func.min(Change.created_at), func.max(Change.created_at)).where(own)
+        by_machines = session.execute(
+            live_changes(func.count()).where(own, ChangeRow.source.in_(MACHINES))
+        ).scalar_one()
+        own &= ChangeRow.source.not_in(MACHINES)
+        span = select(func.min(ChangeRow.created_at), func.max(ChangeRow.created_at)).where(own)
         first, last = session.execute(span).one()
         if first is None:
             return Progress((), by_machines)
-        step = func.floor((Change.created_at - first) / max((last - first) / TIME_STEPS, 1.0))
-        made = live_changes(Change.created_at, step.label("step")).where(own).subquery()
+        step = func.floor((ChangeRow.created_at - first) / max((last - first) / TIME_STEPS, 1.0))
+        made = live_changes(ChangeRow.created_at, step.label("step")).where(own).subquery()
         steps = session.execute(
             select(func.max(made.c.created_at), func.count()).group_by(made.c.step).order_by(made.c.step)
         ).all()

@@ -2,7 +2,7 @@
 
 from dispatcher.store.tables.adapting import Adaptation, FurtherDraft
 from dispatcher.store.tables.base import Base
-from dispatcher.store.tables.changes import MACHINES, Change, Source
+from dispatcher.store.tables.changes import ChangeRow
 from dispatcher.store.tables.crowd import STOPPED, Problem, Standing, Worker, WorkerToken
 from dispatcher.store.tables.jobs import Job, JobKind
 from dispatcher.store.tables.materials import Material, MaterialState

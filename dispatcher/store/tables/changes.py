@@ -1,7 +1,5 @@
 """What is proposed in place of the draft."""
 
-from enum import StrEnum
-
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped
 
@@ -9,20 +7,7 @@ from dispatcher.store.columns import Figure, Flag, Serial, child_of
 from dispatcher.store.tables.base import Base
 
 
-class Source(StrEnum):
-    WORKER = "worker"
-    REQUESTER = "requester"
-    GLOSSARY = "glossary"
-    DRAFTS = "drafts"
-    CARRIED = "carried"
-    AUDIO = "audio"
-    """Removes words that the audio does not hold."""
-
-
-MACHINES = frozenset({Source.GLOSSARY, Source.DRAFTS, Source.CARRIED, Source.AUDIO})
-
-
-class Change(Base):
+class ChangeRow(Base):
     """A stored `transcripts.changes.Change`, which describes the columns."""
 
     __tablename__ = "changes"

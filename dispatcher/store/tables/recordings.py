@@ -64,7 +64,9 @@ class Recording(Base):
     priority: Mapped[float] = mapped_column(default=1.0)
     check_all: Mapped[Flag]
     withheld: Mapped[Items]
-    """[start, end] pairs, in seconds, that no worker may hear or read."""
+    """[start, end] pairs, in seconds, that no worker may hear or read, and that downloads leave out."""
+    skipped: Mapped[Items]
+    """Such pairs on which nothing is spent. They are no secret."""
 
     audio_version: Mapped[Count]
     """Rises when audio that was not its draft's is replaced."""
@@ -121,6 +123,11 @@ class Recording(Base):
     def warnings(self) -> list[str]:
         is_set_aside = self.state == RecordingState.MISMATCHED
         return [self.failure] if is_set_aside and self.failure else [*self.notes, *self.concerns]
+
+    @property
+    def unasked(self) -> list[list[float]]:
+        """The ranges that no worker is asked about."""
+        return [*self.withheld, *self.skipped]
 
     def withholds(self, start: float, end: float) -> bool:
         return any(start < until and end > since for since, until in self.withheld)

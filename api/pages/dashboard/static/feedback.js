@@ -44,7 +44,7 @@ export function attempt(form, change, done = "") {
       if (next) return next;
       await refresh();
       form.reset();
-      toast(done);
+      toast(typeof done === "function" ? done() : done);
     } catch (error) {
       const message = error.messageFor?.(form) ?? error.message;
       if (problem) problem.textContent = message;

@@ -1,4 +1,4 @@
-"""Order the requester's decisions, and keep the line that an answer was made of"""
+"""Order the requester's decisions, keep the line that an answer was made of, and let ranges be skipped"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,6 +10,7 @@ down_revision = "0013"
 def upgrade() -> None:
     op.add_column("changes", sa.Column("decision", sa.BigInteger()))
     op.add_column("segments", sa.Column("own", sa.JSON(), nullable=False, server_default="[]"))
+    op.add_column("recordings", sa.Column("skipped", sa.JSON(), nullable=False, server_default="[]"))
     for column in ("line", "shown"):
         op.add_column("answers", sa.Column(column, sa.Text()))
     for table in ("changes", "segments"):
