@@ -45,12 +45,11 @@ def settle(weighed: Sequence[Change], seen: Seen) -> list[Change]:
 
 
 def runs(among: Iterable[Change]) -> Iterator[list[Change]]:
-    """The changes in groups that stand or fall together: those of one answer, with one status, that touch.
+    """The changes in groups that stand or fall together: those of one answer or edit, with one status, that touch.
 
     A corrected word takes along the case and punctuation of the word on each side of it, and no more.
     """
-    ordered = sorted(among, key=lambda change: (change.answer_id or -change.id, change.status, change.first_slot))
-    for _, group in groupby(ordered, lambda change: (change.answer_id or -change.id, change.status)):
+    for _, group in groupby(sorted(changes.in_order(among), key=_made_with), _made_with):
         own = list(group)
         has_errors = any(change.errors for change in own)
         run = own[:1]
@@ -80,6 +79,11 @@ def repeats(change: Change, other: Change) -> bool:
     """Whether there is nothing to choose between two changes."""
     is_same = other.text == change.text or bool(change.errors and other.errors)
     return is_same and changes.overlap(change, other) and opinions.say_the_same(change, other)
+
+
+def _made_with(change: Change) -> tuple[str, int, str]:
+    together = change.decision if change.source == Source.REQUESTER else change.answer_id
+    return change.source, together or -change.id, change.status
 
 
 def _rank(change: Change, is_retyped: bool) -> tuple[object, ...]:

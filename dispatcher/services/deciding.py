@@ -26,7 +26,7 @@ def edit(
     """The requester's text for a half-open range of the draft's words. An empty range is an insertion.
 
     It is stored as its least difference from the current text, and the first of those changes is returned. They are
-    one decision, unless they were made in a text that was `shown`. A text that differs in nothing confirms the range.
+    one decision; in a text that was `shown`, each place is its own. A text that differs in nothing confirms the range.
     """
     if not 0 <= first_word <= end_word <= recording.words:
         raise Invalid(f"the range must lie within the draft's {recording.words} words", "end_word")
@@ -49,7 +49,8 @@ def edit(
             rows.append(
                 ChangeRow(recording_id=recording.id, source=Source.REQUESTER, created_at=now, **change.wording())
             )
-            rows[-1].decision = number if shown is None else next(numbers)
+            is_apart = len(rows) > 1 and rows[-2].end_slot // 2 < change.first_word
+            rows[-1].decision = number = next(numbers) if is_apart and shown is not None else number
         session.add_all(rows)
         claims.take(session, project, [_span(recording, row) for row in rows])
         learn_from_it(session, project, now)

@@ -70,12 +70,11 @@ def test_the_requester_can_overrule_and_undo(scene, owner):
     assert scene.text() == "The cat sat on the mad"
     listed = owner("GET", changes).json["changes"]
     assert [(c["text"], c["status"]) for c in listed] == [
-        ("The", "applied"),
+        ("The cat", "applied"),
         ("bat", "overruled"),
-        ("cat", "applied"),
         ("sat", "applied"),
     ]
-    for change in (listed[3], edit):
+    for change in (listed[2], edit):
         owner("PATCH", f"{changes}/{change['id']}", json={"undone": True})
     assert scene.text() == "the bat sad on the mad"
     owner("POST", changes, 422, json={"first_word": 5, "end_word": 7, "text": ""})

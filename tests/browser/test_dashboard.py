@@ -174,7 +174,8 @@ def test_from_upload_to_download(page, api, shared_data, tmp_path):
     page.get_by_role("link", name="Recordings").click()
     with zipfile.ZipFile(downloaded(page, "Download zip")) as archive:
         each = {f"{book}.{format}" for book in BOOKS for format in ("json", "txt", "srt", "vtt", "ctm")}
-        assert set(archive.namelist()) >= each | {"changes.csv", "manifest.jsonl"}
+        assert set(archive.namelist()) >= each
+        assert not {"changes.csv", "manifest.jsonl"} & set(archive.namelist())
         text = archive.read(f"{segment['recording']}.txt").decode()
     assert "zebra" in text and "quagga" not in text
 
@@ -295,6 +296,27 @@ def test_held_changes_are_heard_and_decided_by_keyboard_or_applied_in_the_transc
     with saying(page, "Applied"):
         press(page, "Apply")
     assert left in transcript(api, recording)
+
+
+def test_rival_texts_share_a_row_whose_buttons_say_what_the_download_has(page, api):
+    project, recording = new_project(api, words=8)
+    api.patch(f"/recordings/{recording['id']}", json={"check_all": True})
+    for name, word in (("first", "zebra"), ("second", "quagga")):
+        settled(api, project["id"])
+        me = worker(api, project, name)
+        batch = offer(api, me)
+        segment = next(s for s in batch["segments"] if s["first_word"] == 0 and s["text"])
+        answer = {"line": segment["line"].replace("w0", word), "seconds": 6}
+        api.put(f"/segments/{segment['id']}/answer", json=answer, headers=me).raise_for_status()
+        api.post(f"/batches/{batch['id']}/return", headers=me)
+        api.patch(f"/workers/{api.get('/me', headers=me).json()['worker_id']}", json={"standing": "stopped"})
+    page.goto(f"{api.site}/projects/{project['id']}/review")
+    expect(page.locator(".case")).to_have_count(1)
+    assert_accessible(page)
+    for button, word in (("Accept: zebra", "zebra"), ("Accept: quagga", "quagga"), ("Reject all", "w0")):
+        press(page, button)
+        expect(page.locator("[aria-pressed=true]")).to_have_accessible_name(re.compile(button))
+        assert transcript(api, recording).split()[0] == word
 
 
 def test_a_decision_that_is_not_saved_says_so(page, api):
@@ -500,7 +522,7 @@ def test_an_edit_covers_whole_changes_and_no_more_than_it_must(page, api):
         ("w15 w16 ", "", (15, 17)),
         ("w18", "w180", (18, 19)),
         ("w19", "w19 end", (20, 20)),
-        ("well w0", "so zero", (0, 0)),
+        ("well w0", "so zero", (0, 1)),
     ]:
         edit(page, old, new)
         expected = expected.replace(old, new, 1)
