@@ -517,7 +517,7 @@ def test_an_edit_covers_whole_changes_and_no_more_than_it_must(page, api):
     for old, new, words in [
         ("two", "too", (2, 4)),
         ("extra", "extra more", (7, 7)),
-        ("more w7", "less seven", (6, 8)),
+        ("more w7", "less seven", (7, 8)),
         ("w13", "w13 added", (14, 14)),
         ("w15 w16 ", "", (15, 17)),
         ("w18", "w180", (18, 19)),
