@@ -39,7 +39,7 @@ def are_same(draft: Transcript, one: Change, other: Change) -> bool:
     """
     if one.id == other.id:
         return True
-    if not overlap(one, other) and (one.is_part or other.is_part or not _growth(one) == _growth(other) != 0):
+    if not (overlap(one, other) or _may_be_shifted(one, other)):
         return False
     first, end = min(one.first_word, other.first_word), max(one.end_word, other.end_word)
     old = draft.text(first, end).split()
@@ -58,6 +58,15 @@ def builds_on(draft: Transcript, later: Change, earlier: Change) -> bool:
     old, first, second = (set(_said(text)) for text in (_draft_text(draft, later), earlier.text, later.text))
     # A name only respells what stood there. An edit of somebody else's words makes them the requester's own.
     return bool(later.name_id or (earlier.source == Source.REQUESTER and first & second - old))
+
+
+def _may_be_shifted(change: Change, decided_on: Change) -> bool:
+    """Whether two changes may add or drop the same one of some repeated words, each at another place among them."""
+    # The requester had the transcript before them, so an edit that repeats a change there is meant as one more.
+    is_one_more = change.source == Source.REQUESTER or (
+        decided_on.source == Source.REQUESTER and change.id < decided_on.id
+    )
+    return not (is_one_more or change.is_part or decided_on.is_part) and _growth(change) == _growth(decided_on) != 0
 
 
 def _order(change: Change) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """The requester's own edits, and their yes or no to a change. `quality.decisions` says what follows from them."""
 
+import dataclasses
 from collections.abc import Collection, Iterator
 from itertools import count
 
@@ -9,15 +10,16 @@ from sqlalchemy.orm import Session
 
 from dispatcher.errors import Conflict, Invalid, NotFound
 from dispatcher.quality import decisions, settling
-from dispatcher.services import claims, corrections, drafts, jobs
+from dispatcher.services import change_sets, claims, corrections, drafts, jobs
 from dispatcher.services.access import existing
 from dispatcher.services.context import Context
 from dispatcher.services.corrections import ListedChange
 from dispatcher.store.tables import ChangeRow, JobKind, Project, Recording
 from dispatcher.transcripts import changes, editing, tokens
-from dispatcher.transcripts.changes import Source
+from dispatcher.transcripts.changes import Change, Source
 
 MAX_EDIT_WORDS = 1000
+LATEST = 2**62
 
 
 def edit(
@@ -32,20 +34,28 @@ def edit(
         raise Invalid(f"the range must lie within the draft's {recording.words} words", "end_word")
     if end_word - first_word > MAX_EDIT_WORDS:
         raise Invalid(f"one edit may replace at most {MAX_EDIT_WORDS} words", "end_word")
-    draft, applied = (
-        corrections.draft_of(context, recording),
-        changes.applied(corrections.weighed(context, recording)[0]),
-    )
-    whole = changes.over_words(first_word, end_word, " ".join(tokens.clean(text).split()))
+    with context.read() as session:
+        seen, draft = existing(session, Project, recording.project_id), drafts.on_own_clock(session, recording.id)
+        change_set = change_sets.load(session, Recording.id == recording.id)
+
+    def applied_with(new: list[Change]) -> list[Change]:
+        """As the latest of the recording's changes and of its decisions."""
+        edits = [Change(**c.wording(), source=Source.REQUESTER, id=at, decision=at) for at, c in enumerate(new, LATEST)]
+        own = {recording.id: [*change_set.changes.get(recording.id, ()), *edits]}
+        edited = dataclasses.replace(change_set, changes=own, drafts={recording.id: draft})
+        return changes.applied(change_sets.weigh(seen, edited)[recording.id])
+
+    applied, whole = applied_with([]), changes.over_words(first_word, end_word, " ".join(tokens.clean(text).split()))
     found = editing.changes_of(draft, applied, whole, shown)
     if not found and shown is not None:
         raise Conflict("the transcript already reads so", "text")
+    found = editing.made_to_hold(draft, applied, found or editing.confirmed(draft, applied, whole), applied_with)
     with context.locked(recording.project_id) as (session, project):
         if existing(session, Recording, recording.id).first_slot != recording.first_slot:
             raise Conflict(f"{recording.name!r} has been given another draft")
         numbers, now = decision_numbers(session, recording.id), context.clock()
         number, rows = next(numbers), []
-        for change in found or editing.confirmed(draft, applied, whole):
+        for change in found:
             rows.append(
                 ChangeRow(recording_id=recording.id, source=Source.REQUESTER, created_at=now, **change.wording())
             )

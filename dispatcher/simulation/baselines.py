@@ -82,7 +82,9 @@ class Segmented:
 
 def _publish(stage: Stage, owner_id: str, version: int, segments: Segments) -> None:
     project = stage.project()
-    unscored = dict.fromkeys(("prior", "doubt", "heard"), np.zeros(project.slots * (owner_id == project.id), "f2"))
+    unscored = dict.fromkeys(
+        ("prior", "doubt", "removable", "heard"), np.zeros(project.slots * (owner_id == project.id), "f2")
+    )
     arrays = plan_store.packed(segments=segments, samples=NO_SEGMENTS, **unscored, **spellings.arrays([], {}))
     seen = {"generation": project.generation, "claims_version": project.claims_version}
     plan_store.save(stage.context, project.id, owner_id, version, arrays=arrays, **seen)

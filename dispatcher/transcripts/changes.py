@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, StrEnum, auto
 from itertools import groupby
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -127,7 +127,7 @@ class Change(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True):
     def chance(self) -> float:
         return 1 / (1 + math.exp(-max(self.log_odds, -100)))
 
-    def wording(self) -> dict[str, object]:
+    def wording(self) -> dict[str, Any]:
         """Its words and their place, as the columns of a new row."""
         return {name: getattr(self, name) for name in ("first_slot", "end_slot", "text", "start", "end", "leads")}
 

@@ -1,11 +1,11 @@
 """The requester's edit of a stretch of the transcript, as its least difference from the current text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from dispatcher.transcripts import splicing, tokens
 from dispatcher.transcripts.alignment import align
 from dispatcher.transcripts.applying import apply, around
-from dispatcher.transcripts.changes import Change, overlap
+from dispatcher.transcripts.changes import Change, in_order, overlap
 from dispatcher.transcripts.difference import difference, kept_with
 from dispatcher.transcripts.transcript import Transcript
 
@@ -33,6 +33,31 @@ def changes_of(draft: Transcript, applied: Sequence[Change], edit: Change, shown
     else:
         words = _merged(words, tokens.split(shown), tokens.pieces(edit.text))
     return kept_with(edit, difference(draft, first, end, "".join(words), there, taken=taken))
+
+
+def made_to_hold(
+    draft: Transcript,
+    applied: Sequence[Change],
+    new: Sequence[Change],
+    applied_with: Callable[[list[Change]], list[Change]],
+) -> list[Change]:
+    """The `new` changes, and whatever else it takes for them to alter nothing but their own slots.
+
+    Overruling a change can bring back another that it had outweighed. `applied_with` says what would then be applied.
+    """
+    found = list(new)
+    expected = in_order([*new, *(change for change in applied if not any(overlap(change, own) for own in new))])
+    while surprises := set(map(_plain, applied_with(found))) ^ set(map(_plain, expected)):
+        first = min(surprises, key=lambda change: (change.first_slot, change.end_slot, change.text))
+        if not (more := [change for change in confirmed(draft, expected, first) if change not in found]):
+            break
+        found += more
+        expected = in_order(expected + [change for change in more if change not in expected])
+    return in_order(found)
+
+
+def _plain(change: Change) -> Change:
+    return Change(change.first_slot, change.end_slot, change.text, change.start, change.end)
 
 
 def confirmed(draft: Transcript, applied: Sequence[Change], edit: Change) -> list[Change]:

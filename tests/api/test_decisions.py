@@ -140,3 +140,11 @@ def test_a_word_that_is_added_at_the_end_of_a_page_stays_on_it(owner, context):
         scene.edit(first, end, text.format(shown), shown=shown)
         assert scene.paragraphs(page)[at][2] == text.format(shown)
     assert " last first " in scene.text()
+
+
+def test_repeated_words_can_be_deleted_one_by_one(owner, context):
+    scene = Scene(owner, context, "it is so so so so good")
+    for left in (3, 2, 1):
+        [(first, end, shown)] = scene.paragraphs()
+        scene.edit(first, end, shown.replace("so so", "so", 1), shown=shown)
+        assert scene.text() == f"it is {'so ' * left}good"
