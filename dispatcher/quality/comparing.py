@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dispatcher.quality.answers import Verdict
 from dispatcher.transcripts import changes, normalising, tokens
-from dispatcher.transcripts.changes import Change, overlap
+from dispatcher.transcripts.changes import Change, Nearby, overlap
 from dispatcher.transcripts.difference import against_draft, difference, shown_pieces
 from dispatcher.transcripts.transcript import Transcript
 
@@ -35,12 +35,14 @@ class Comparison(NamedTuple):
 def compare(draft: Transcript, line: Line, shown: str, typed: str) -> Comparison:
     """`shown` is the line with the worker's own earlier answers in it, and `typed` what they made of that.
 
-    Earlier words of theirs count again among the asked ones, which they have now heard, and not in the grey.
+    A change that they made earlier in the grey is proposed again if it lies among the asked words, since they have
+    now heard it. A change of the requester's is never split, so that no part of a text typed over it gets in.
     """
     earlier = _edits(draft, line, shown)
     # A change in the grey may go on beyond the line, so a new one beside it must not swallow it.
     now = earlier if shown == typed else _edits(draft, line, typed, [e for e in earlier if not overlap(e, line.asked)])
-    edits = [edit for edit in now if edit not in earlier or overlap(edit, line.asked)]
+    others = Nearby(given for given in line.given if given.id)
+    edits = [edit for edit in now if edit not in earlier or (overlap(edit, line.asked) and not any(others.over(edit)))]
     left = [given for given in line.given if not any(overlap(given, edit) for edit in now)]
 
     verdicts = [Verdict(None, False, edit.first_slot, edit.end_slot) for edit in earlier if edit not in now]
@@ -48,17 +50,20 @@ def compare(draft: Transcript, line: Line, shown: str, typed: str) -> Comparison
     own: list[Change] = []
     restyled: list[Change] = []
     for edit in edits:
-        found, others = against_draft(draft, edit), []
-        for given in line.given:
-            if given.id and overlap(given, edit):
-                there = [change for change in found if overlap(change, given)]
-                is_kept = bool(there) and _identity(given) in map(_identity, [edit, *there])
-                is_third = any(_said(c.text) != _said(draft.text(c.first_word, c.end_word)) for c in there)
-                kept = True if is_kept else None if is_third else False
-                verdicts.append(Verdict(given.id, kept, given.first_slot, given.end_slot))
-                others += there * is_kept
-        restyled += [change for change in found if change in others]
-        own += [change for change in found if change not in others]
+        found, theirs = against_draft(draft, edit), []
+        if found and any(given.approved for given in others.over(edit)):
+            found = [edit]
+        for given in others.over(edit):
+            there = [change for change in found if overlap(change, given)]
+            is_kept = bool(there) and _identity(given) in map(_identity, [edit, *there])
+            is_third = any(
+                normalising.said(c.text) != normalising.said(draft.text(c.first_word, c.end_word)) for c in there
+            )
+            kept = True if is_kept else None if is_third else False
+            verdicts.append(Verdict(given.id, kept, given.first_slot, given.end_slot))
+            theirs += there * is_kept
+        restyled += [change for change in found if change in theirs]
+        own += [change for change in found if change not in theirs]
 
     pieces = shown_pieces(draft, line.words.start, line.words.stop, changes.in_order(left + edits))
     words = [
@@ -84,8 +89,4 @@ def is_within(asked: Change, change: Change) -> bool:
 
 
 def _identity(change: Change) -> tuple[int, int, list[str]]:
-    return change.first_slot, change.end_slot, _said(change.text)
-
-
-def _said(text: str) -> list[str]:
-    return normalising.spoken(text)[1]
+    return change.first_slot, change.end_slot, normalising.said(change.text)

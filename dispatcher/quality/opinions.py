@@ -49,7 +49,7 @@ def say_the_same(change: Change, other: Change) -> bool:
     if (other.first_slot, other.end_slot) != (change.first_slot, change.end_slot):
         return False
     if not change.errors:
-        return normalising.spoken(other.text)[1] == normalising.spoken(change.text)[1]
+        return normalising.said(other.text) == normalising.said(change.text)
     return other.text == change.text or not normalising.errors_between(other.text, change.text)
 
 

@@ -73,14 +73,9 @@ def set_undone(context: Context, recording: Recording, change_id: int, undone: b
     own = next((run for run in settling.runs(weighed) if any(change.id == change_id for change in run)), [])
     numbers = {change.decision for change in own} - {None}
     own += [change for change in weighed if change.decision in numbers and change not in own]
-    # The requester's later changes inside these would keep their words, and a repeated edit would keep its slots.
-    edits = [change for change in weighed if undone and change.source == Source.REQUESTER and not change.undone]
-    others = [
-        other
-        for other in edits
-        if other not in own
-        if any(decisions.builds_on(draft, other, c) or decisions.are_same(draft, other, c) for c in own)
-    ]
+    # The requester's later changes inside these would keep their words.
+    later = (other for other in weighed if undone and not other.undone and other not in own)
+    others = [other for other in later if any(decisions.builds_on(draft, other, change) for change in own)]
     with context.locked(recording.project_id) as (session, project):
         asked = session.get(ChangeRow, change_id)
         if asked is None or asked.recording_id != recording.id or (asked.name_id and asked.withdrawn):

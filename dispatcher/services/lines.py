@@ -40,9 +40,13 @@ class Word(NamedTuple):
 
 
 def put_on(
-    session: Session, project: Project, worker_id: str, segments: Sequence[Segment], answered: Collection[int] = ()
+    session: Session,
+    project: Project,
+    worker_id: str,
+    segments: Sequence[Segment],
+    known: Collection[int] | None = None,
 ) -> None:
-    """Give a batch's segments the changes that stand now. The editor itself shows what is `answered` in the batch."""
+    """Give a batch's segments the changes that stand now: all, or only the `known` ones and the requester's."""
     by_recording = defaultdict(list)
     for segment in segments:
         by_recording[segment.recording_id].append(segment)
@@ -53,7 +57,9 @@ def put_on(
     weighed = change_sets.weigh(project, change_sets.load_near(session, spans))
     for key, own in by_recording.items():
         recording, draft = existing(session, Recording, key), drafts.load(session, key)
-        proposed = [change for change in weighed.get(key, ()) if change.answer_id not in answered]
+        proposed = [
+            change for change in weighed.get(key, ()) if known is None or change.id in known or change.is_accepted
+        ]
         shown = _shown_to(worker_id, proposed, own)
         for segment in own:
             there = _fitted(segment, recording, draft, shown)
@@ -64,7 +70,7 @@ def put_on(
 
 
 def finish(session: Session, segments: Sequence[Segment]) -> None:
-    """Once words are planted. A neighbour's line has them too, or it would give the right word away."""
+    """Set each segment's text, after planting. A neighbour's line has the plant too, or it would give it away."""
     for segment in segments:
         line = range(segment.context_first_word, segment.context_end_word)
         plants = [plant for other in segments if other.recording_id == segment.recording_id for plant in _plant(other)]
@@ -79,7 +85,7 @@ def given(segment: Segment) -> list[Change]:
 
 
 def stored(rows: Iterable[Sequence[Any]]) -> list[Change]:
-    return [Change(first_slot, end_slot, text, id=key) for key, first_slot, end_slot, text in rows]
+    return [Change(row[1], row[2], row[3], id=row[0], approved=any(row[4:])) for row in rows]
 
 
 def asked(segment: Segment) -> Change:
@@ -166,4 +172,4 @@ def _plant(segment: Segment) -> list[Change]:
 
 
 def _rows(found: Iterable[Change]) -> list[list[Any]]:
-    return [[change.id, change.first_slot, change.end_slot, change.text] for change in found]
+    return [[change.id, change.first_slot, change.end_slot, change.text, change.is_accepted] for change in found]

@@ -52,7 +52,8 @@ class Typed(NamedTuple):
         whole, parts = lines.text_of(words), lines.parts(words)
         if self.line is None:
             return whole, retyping.as_line(parts, self.before, self.text or "", self.after)
-        if retyping.lacks_context(parts, self.line):
+        # A recording's last words are often invented, so those may well be deleted.
+        if retyping.lacks_context((*parts[:2], parts[2] * (segment.context_end_word < len(draft))), self.line):
             return whole, retyping.as_line(parts, None, self.line, None)
         return whole if self.shown is None else self.shown, self.line
 

@@ -102,17 +102,19 @@ def shown_segments(session: Session, batch: Batch) -> list[ShownSegment]:
 
 
 def refresh(context: Context, batch: Batch) -> None:
-    """Bring the lines of an open batch's unanswered segments up to date, for a worker who asks for it again."""
+    """Put the requester's latest decisions into the lines of an open batch, for a worker who asks for it again.
+
+    Other people's new changes stay out: an answer to the older line, from another tab, would count against them.
+    """
     with context.read() as session:
         segments = session.scalars(select(Segment).where(Segment.batch_id == batch.id)).all()
-        answers = select(Answer.id, Answer.segment_id).join(Segment).where(Segment.batch_id == batch.id)
-        answered = dict(session.execute(answers).all())
+        done = set(session.scalars(select(Answer.segment_id).join(Segment).where(Segment.batch_id == batch.id)))
+        known = {change.id for s in segments for change in lines.stored(s.applied + s.own + s.suggested)}
         # The rows are written below, and only those that differ.
         session.expunge_all()
         before = [_line_columns(segment) for segment in segments]
-        lines.put_on(session, existing(session, Project, batch.project_id), batch.worker_id, segments, answered)
+        lines.put_on(session, existing(session, Project, batch.project_id), batch.worker_id, segments, known)
         lines.finish(session, segments)
-    done = set(answered.values())
     if newer := [s for s, old in zip(segments, before, strict=True) if s.id not in done and _line_columns(s) != old]:
         with context.locked(batch.project_id) as (session, _):
             unanswered = ~select(Answer.id).where(Answer.segment_id == Segment.id).exists()

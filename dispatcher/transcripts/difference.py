@@ -125,7 +125,7 @@ def _spans(
 
 
 def _cut_at(block: Block, first: int, end: int) -> Iterator[Block]:
-    """Many words that are added or removed belong to the asked ones, from `first` to `end`, and not to those beside."""
+    """Cut a long insertion or deletion at the edges of the asked words, so that it counts as made among them."""
     i, end_i, j, end_j = block
     left, right = max(first - i, 0), max(end_i - end, 0)
     if i > end or end_i < first or abs(end_i - i - (end_j - j)) < MANY_WORDS or end_j - j < left + right:
@@ -149,7 +149,7 @@ def _with_places(spans: list[_Span], between: Sequence[tuple[int, int]]) -> list
 
 
 def _replacing(pieces: Sequence[Change], text: str) -> list[Change]:
-    """A change that reached from a part of a gap to the words beside it would overrule the gap's other parts."""
+    """The changes that put a text in place of some pieces. A part of a gap gets its own, to spare the other parts."""
     found = []
     for _, group in groupby(pieces, lambda piece: piece.is_part and piece.end_slot):
         first, last = (own := list(group))[0], own[-1]

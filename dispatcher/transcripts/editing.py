@@ -108,6 +108,10 @@ def _merged(current: list[str], shown: list[str], typed: list[str]) -> list[str]
     for i, end_i, j, end_j in align(shown, plain := [word.strip() for word in typed]):
         if shown[i:end_i] != plain[j:end_j]:
             since = begins[i] if i < end_i or not i else ends[i]
+            until = ends[end_i]
+            added_since = [word.strip() for word in current[ends[i] : begins[i]]]
+            if i == end_i and tokens.comparable(added_since) == tokens.comparable(plain[j:end_j]):
+                since, until = ends[i], begins[i]
             words += current[at:since] + typed[j:end_j]
-            at = max(at, since, ends[end_i])
+            at = max(at, since, until)
     return words + current[at:]

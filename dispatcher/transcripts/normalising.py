@@ -33,6 +33,11 @@ def spoken(text: str) -> tuple[list[str], list[str]]:
     return [word for word, _ in pairs], [found for _, found in pairs]
 
 
+def said(text: str) -> list[str]:
+    """The keys of the words that are said."""
+    return spoken(text)[1]
+
+
 @lru_cache(200_000)
 def key(word: str) -> str:
     """A word without its case and its punctuation, but with the marks that make it another word."""

@@ -43,7 +43,7 @@ def redacted(ranges: Ranges, draft: Transcript, corrected: Corrected) -> Transcr
     t, hidden = corrected.transcript, hidden_in(ranges, draft, corrected)
     if not hidden.any():
         return t
-    runs = timing.true_runs(hidden).tolist()
+    runs, heard = timing.true_runs(hidden).tolist(), set(t.speaker[~hidden].tolist())
     # Each marker is two words, which take the place of the first word of its run.
     copies = (~hidden).astype(np.intp)
     copies[[first for first, _ in runs]] = 2
@@ -59,4 +59,8 @@ def redacted(ranges: Ranges, draft: Transcript, corrected: Corrected) -> Transcr
         # A cue that is withheld whole is left out, with its tags and comments.
         shared = (t.cue[a] for a, b in ((first, first - 1), (end - 1, end)) if 0 <= b < len(t) and t.cue[a] == t.cue[b])
         arrays["cue"][own] = next(shared, -1)
-    return replace(t, words=words, **arrays)
+        arrays["speaker"][own] = t.speaker[first] if t.speaker[first] in heard else -1
+    # A comment before the next cue may be about the withheld one.
+    beside = {t.cue[word] for first, end in runs for word in range(first, min(end + 1, len(t)))}
+    cues = [replace(cue, lead="") if index in beside else cue for index, cue in enumerate(t.cues)]
+    return replace(t, words=words, cues=cues, **arrays)

@@ -15,12 +15,13 @@ _UNHEARD_WORDS = 4
 
 def as_line(shown: tuple[str, str, str], before: str | None, text: str, after: str | None) -> str:
     """`shown` has the same three parts. Context that is not given stays as it was shown."""
-    if text.strip() and all(part is not None and not part.strip() for part in (before, after)):
-        # The client sends every field. Nobody deletes the words on both sides of ones that they heard.
+    if all(part is not None and not part.strip() for part in (before, after)):
+        # The client sends every field, blank where nothing was corrected.
         before = after = None
-    before, after = (old if new is None else new for old, new in ((shown[0], before), (shown[2], after)))
-    own = _own_words(*map(tokens.split, (text, shown[1], before, after)))
-    return f"{before} {''.join(tokens.pieces(text)[own])} {after}"
+    # A side that is given had its own box, so the text is taken as it is there.
+    grey = [old if new is None else "" for old, new in ((shown[0], before), (shown[2], after))]
+    own = _own_words(*map(tokens.split, (text, shown[1], *grey)))
+    return f"{before or grey[0]} {''.join(tokens.pieces(text)[own])} {after or grey[1]}"
 
 
 def lacks_context(shown: tuple[str, str, str], line: str) -> bool:

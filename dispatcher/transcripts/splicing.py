@@ -32,6 +32,10 @@ def splice(draft: Transcript, edits: list[Change], within: range) -> Transcript:
     """A range of the draft's words with each edit put in. They are in order and do not overlap."""
     if (not edits and len(within) == len(draft)) or not len(draft):
         return draft
+    if not edits:
+        return replace(
+            draft, words=draft.words[within.start : within.stop], **arrays_at(draft, np.array(within, np.intp))
+        )
     words: list[str] = []
     sources: list[int] = []
     places: dict[int, _Place] = {}

@@ -148,3 +148,61 @@ def test_repeated_words_can_be_deleted_one_by_one(owner, context):
         [(first, end, shown)] = scene.paragraphs()
         scene.edit(first, end, shown.replace("so so", "so", 1), shown=shown)
         assert scene.text() == f"it is {'so ' * left}good"
+
+
+def test_deletions_of_several_repetitions_are_each_their_own_decision(owner, context):
+    scene = Scene(owner, context, "Thank you. | Thank you. | Thank you. | Goodbye now.")
+    worker = scene.join("ann")
+    for segment in scene.lease(worker)[:3]:
+        worker("PUT", f"/segments/{segment['id']}/answer", json={"text": "", "seconds": 5})
+    scene.stand(worker, "stopped")
+    rows = scene.review()
+    assert [scene.decide(row, False) for row in rows] == ["applied"] * 3
+    assert scene.text() == "Goodbye now."
+    scene.decide(rows[1], True)
+    assert scene.text() == "Thank you. Goodbye now."
+
+
+@pytest.mark.parametrize("text", ["the cat sat on the mat", "the cat Sat, on the mat"], ids=["confirmed", "restyled"])
+def test_undoing_an_edit_that_kept_others_words_leaves_those(scene, text):
+    typed(scene, ("sad", "sat"))
+    scene.edit(5, 6, "mat")
+    scene.decide(scene.edit(0, 6, text), True)
+    assert scene.text().startswith("the cat sat on the mat")
+
+
+def test_rejecting_a_workers_words_does_not_undo_an_edit(scene):
+    [change] = typed(scene, ("sad", "sat"))
+    scene.edit(2, 3, "Sat")
+    scene.decide(change, True)
+    assert scene.text().startswith("the cat Sat on")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [(("on the", "the"), ("on the", "this")), (("cat", "Cat"), ("cat", "Cat,"))]
+)
+def test_a_rejected_deletion_or_capital_does_not_come_back_in_another_change(scene, first, second):
+    rejected, _ = sorted(typed(scene, first, second), key=lambda change: change["id"])
+    scene.decide(rejected, True)
+    assert scene.text() == PLAIN
+
+
+def test_an_edit_adds_no_word_that_has_been_added_since_it_was_shown(scene):
+    [(first, end, shown)] = scene.paragraphs()
+    typed(scene, ("sad on", "sad down on"))
+    edit = {
+        "first_word": first,
+        "end_word": end,
+        "text": shown.replace("sad on", "sad down on") + " too",
+        "shown": shown,
+    }
+    for status in (201, 409):
+        scene.owner("POST", f"{scene.path}/changes", status, json=edit)
+        assert scene.text() == edit["text"]
+
+
+def test_no_part_of_what_a_worker_types_over_a_redaction_gets_in(scene):
+    scene.edit(7, 8, "[name removed]")
+    worker = scene.join("ann")
+    scene.answer(worker, scene.lease(worker)[0], "[name removed]", "Anna Smyth Jones")
+    assert scene.text() == PLAIN.replace("Smyth", "[name removed]")

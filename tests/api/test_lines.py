@@ -171,3 +171,22 @@ def test_an_answer_needs_some_words_unless_it_is_unclear(scene):
     assert "line" in worker("PUT", path, 422, json={"seconds": 3}).json["message"]
     worker("PUT", path, json={"seconds": 3, "unclear": True})
     assert not scene.changes()
+
+
+def test_a_long_invented_ending_can_be_deleted_from_the_grey(owner, context):
+    scene = Scene(owner, context, "that is all | Thank you so much for watching.")
+    worker = scene.join("ann")
+    scene.answer(worker, scene.lease(worker)[0], " Thank you so much for watching.", "")
+    assert scene.text() == "that is all"
+
+
+@pytest.mark.parametrize(
+    ("text", "blank", "expected"), [("", True, "hill ground"), ("hill but on the", False, "hill hill but")]
+)
+def test_a_client_may_send_every_field(scene, text, blank, expected):
+    worker = scene.join("ann")
+    segment = scene.lease(worker)[1]
+    sides = {side: "" if blank else segment[side] for side in ("before", "after")}
+    worker("PUT", f"/segments/{segment['id']}/answer", json={"text": text, "seconds": 9} | sides)
+    assert expected in scene.text()
+    assert len(scene.changes()) == 1

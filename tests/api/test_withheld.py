@@ -15,7 +15,9 @@ good morning to you all here
 NOTE she names her secret
 
 00:04.400 --> 00:06.000
-<i>my secret number is</i>
+<v Secretary><i>my secret number is</i>
+
+NOTE that number was private
 
 00:08.000 --> 00:09.600
 and now to work
@@ -39,7 +41,7 @@ def test_speech_that_is_withheld_after_the_work_is_a_marker_in_every_download(ow
     files = scene.zipped(every) | {"draft": scene.download("version=draft").text}
     files |= {format: scene.download(f"format={format}&reflow=true").text for format in FORMATS}
     for name, text in files.items():
-        assert not any(word in text for word in ("secret", "number", "digit")), name
+        assert not any(word in text for word in ("ecret", "number", "digit")), name
         assert name.endswith("jsonl") or ("[withheld" in text and "0:00:04-0:00:07]" in text), name
         assert name.endswith("csv") or "morning" in text, name
     assert (
@@ -57,7 +59,7 @@ def test_the_default_zip_names_no_worker_and_no_replaced_word(owner, context, dr
     scene.edit(8, 9, "[removed]")
     files = scene.zipped()
     assert set(files) == {f"talk.{format}" for format in ("json", "txt", "srt", "vtt", "ctm")}
-    assert not any(word in text for text in files.values() for word in ("4711", "number", "morning"))
+    assert not any(word in text for text in files.values() for word in ("4711", "number is", "morning"))
     scene.owner.upload(scene.project, draft=files["talk.json"].encode(), filename="again.json", name="again")
 
 

@@ -72,14 +72,20 @@ class Decisions(RuleBasedStateMachine):
             self.scene.answer(self.newcomer, segments[0], segments[0]["line"], retyped(segments[0]["line"], typing))
             self.scene.give_back(self.newcomer)
 
-    @rule(pick=PICK, typing=TYPING)
-    def edit(self, pick, typing):
+    @rule(pick=PICK, typing=TYPING, regretted=st.booleans())
+    def edit(self, pick, typing, regretted):
         paragraphs = self.scene.paragraphs()
         first, end, shown = paragraphs[pick := pick % len(paragraphs)]
         if (text := retyped(shown, typing)) != shown:
             wanted = [text if index == pick else old for index, (*_, old) in enumerate(paragraphs)]
+            before, old = self.scene.text(), {change["id"] for change in self.scene.changes()}
             self.scene.edit(first, end, text, shown=shown)
             assert self.scene.text().split() == " ".join(wanted).split()
+            if regretted:
+                for change in self.scene.changes("applied"):
+                    if change["id"] not in old:
+                        self.scene.decide(change, True)
+                assert self.scene.text() == before
             self.note_decisions()
 
     @rule(pick=PICK, undone=st.booleans())

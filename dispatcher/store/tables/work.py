@@ -100,7 +100,7 @@ class Segment(Base):
     applied: Mapped[Items]
     own: Mapped[Items]
     suggested: Mapped[Items]
-    """[id, first slot, end slot, text] of the changes in its line, of the worker's own there, and of those offered."""
+    """The changes in its line, the worker's own there, and those that are offered, as `lines.stored` reads them."""
     terms: Mapped[Items]
     planted_word: Mapped[int | None]
     planted_text: Mapped[str | None]
