@@ -10,7 +10,7 @@ from dispatcher.store.copying import snapshot
 from dispatcher.store.tables import (
     Answer,
     Batch,
-    Change,
+    ChangeRow,
     Connector,
     EntryKind,
     LedgerEntry,
@@ -62,8 +62,12 @@ def _check_slots(session, project, after_return):
             # A stint that ends takes its batch back before that was due to expire.
             is_late = batch.state == "expired" and (at >= batch.expires_at or _had_stint(session, batch))
             (late if is_late or segment.id in after_return else holders)[first:end] += 1
-    edits = select(Recording.first_slot, Change).join_from(Change, Recording).where(Recording.project_id == project.id)
-    for offset, edit in session.execute(edits.where(Change.source == "requester", ~Change.undone)):
+    edits = (
+        select(Recording.first_slot, ChangeRow)
+        .join_from(ChangeRow, Recording)
+        .where(Recording.project_id == project.id)
+    )
+    for offset, edit in session.execute(edits.where(ChangeRow.source == "requester", ~ChangeRow.undone)):
         late[offset + edit.first_slot : offset + edit.end_slot] += 1
     assert holders.max(initial=0) <= 1
     assert np.array_equal(holders + late > 0, claims.taken(session, project))

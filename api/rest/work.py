@@ -159,7 +159,7 @@ def lease(query: dict[str, Any]) -> Any:
 def answer(body: dict[str, Any], segment_id: str) -> Batch:
     """Answer a segment
 
-    Repeatable, and replaceable while the batch is open. The reply is the segment's batch.
+    Repeatable, and replaceable also after the batch has ended. The reply is the segment's batch.
     """
     return answers.submit(current.context(), current.worker(), segment_id, **body)
 

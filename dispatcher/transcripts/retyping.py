@@ -11,6 +11,8 @@ from dispatcher.transcripts import tokens
 MAX_RETYPED_WORDS = 30
 _MIN_SIMILARITY = 90
 _UNHEARD_WORDS = 4
+_LONG_CONTEXT = 7
+"""A shorter one is at an end of the recording, where a worker may well delete all of it as invented."""
 
 
 def as_line(shown: tuple[str, str, str], before: str | None, text: str, after: str | None) -> str:
@@ -27,7 +29,7 @@ def as_line(shown: tuple[str, str, str], before: str | None, text: str, after: s
 def lacks_context(shown: tuple[str, str, str], line: str) -> bool:
     """Whether a worker has emptied the whole line and typed only what they heard, which is not the far grey words."""
     before, asked, after, typed = (tokens.comparable(tokens.split(text)) for text in (*shown, line))
-    sides = [(grey, own) for grey, own in ((before, typed), (after[::-1], typed[::-1])) if len(grey) > _UNHEARD_WORDS]
+    sides = [(grey, own) for grey, own in ((before, typed), (after[::-1], typed[::-1])) if len(grey) >= _LONG_CONTEXT]
     lost = len(before) + len(asked) + len(after) - len(typed)
     return (
         bool(sides)

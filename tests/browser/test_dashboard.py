@@ -114,6 +114,7 @@ def assert_accessible(page):
     assert not serious, page.url
 
 
+@pytest.mark.chromium_only("it chooses a folder")
 def test_from_upload_to_download(page, api, shared_data, tmp_path):
     for book in BOOKS:
         for path in (shared_data / "audiobooks").glob(f"{book}.*"):
@@ -364,6 +365,7 @@ def test_bad_files_fail_alone_and_can_be_put_right(page, api):
     expect(states).to_have_text(["Ready", "Ready"])
 
 
+@pytest.mark.chromium_only("it drops a folder")
 def test_a_dropped_folder_is_walked(page, api, tmp_path):
     project, _ = new_project(api)
     folder = tmp_path / "term"

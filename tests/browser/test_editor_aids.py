@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from dispatcher.services.context import Context
-from dispatcher.store.tables import Change, Source
+from dispatcher.store.tables import ChangeRow
+from dispatcher.transcripts.changes import Source
 from tests import servers
 from tests.browser.editing import Editor, create_project, transcript, trust_all
 from tests.cast import spoken, wav
@@ -71,7 +72,7 @@ def served(tmp_path):
             {"recording_id": project["recording"], "first_slot": 21, "end_slot": 22},
         )
         with context.write() as session:
-            session.add(Change(**place, text="ship", source=Source.DRAFTS, errors=1, doubt=0.5, created_at=0))
+            session.add(ChangeRow(**place, text="ship", source=Source.DRAFTS, errors=1, doubt=0.5, created_at=0))
         context.database.close()
         api.patch(recording, json={"check_all": True}).raise_for_status()
         servers.settled(api, project["id"])

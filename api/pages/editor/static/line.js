@@ -4,7 +4,7 @@
 import { keysOf, matched, tokensOf } from "./merging.js";
 
 const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u;
-const UNHEARD_WORDS = 4;
+const [UNHEARD_WORDS, LONG_CONTEXT] = [4, 7];
 
 const textOf = (words) => words.map(({ text, joined }, index) => (joined || !index ? text : ` ${text}`)).join("");
 
@@ -50,7 +50,7 @@ export function covered(words, typed) {
   const sides = [
     [keysIn(textOf(before)), now],
     [keysIn(textOf(after)).reverse(), [...now].reverse()],
-  ].filter(([grey]) => grey.length > UNHEARD_WORDS);
+  ].filter(([grey]) => grey.length >= LONG_CONTEXT);
   const isGone = (side) => Object.keys(matched(...side.map((keys) => keys.slice(0, UNHEARD_WORDS)))).length <= 1;
   const [lost, grey] = [keysIn(textOf(words)).length - now.length, sides.flatMap(([keys]) => keys).length];
   return sides.length && 2 * lost >= grey && sides.every(isGone) ? asked : words;
