@@ -65,7 +65,9 @@ def lease(context: Context, worker: Worker) -> Work | Wait | Done:
         _expire(context, batch)
     with _turn_to_choose(worker.project_id):
         # The segments are chosen before the project is locked, and again only if another server got one first.
-        with context.read() as session:
+        # So they are if a recording is deleted meanwhile.
+        offer = None
+        with suppress(NotFound), context.read() as session:
             seen, worker = existing(session, Project, worker.project_id), existing(session, Worker, worker.id)
             box = _time_box(session, seen, worker, pay.latest_stint(session, worker))
             offer = offers.choose(session, seen, worker, box, context.random) if isinstance(box, TimeBox) else None

@@ -58,7 +58,8 @@ def _size(arrays: Arrays) -> int:
     condition=threading.Condition(),
 )
 def arrays_of(session: Session, plan: Plan) -> Arrays:
-    stored = session.execute(select(Plan.arrays).where(Plan.owner_id == plan.owner_id)).scalar_one()
+    if (stored := session.scalar(select(Plan.arrays).where(Plan.owner_id == plan.owner_id))) is None:
+        raise NotFound("the plan has just been deleted")
     return unpacked(stored)
 
 

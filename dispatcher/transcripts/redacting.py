@@ -44,17 +44,14 @@ def redacted(ranges: Ranges, draft: Transcript, corrected: Corrected) -> Transcr
     if not hidden.any():
         return t
     runs, heard = timing.true_runs(hidden).tolist(), set(t.speaker[~hidden].tolist())
-    # Each marker is two words, which take the place of the first word of its run.
-    copies = (~hidden).astype(np.intp)
-    copies[[first for first, _ in runs]] = 2
-    sources = np.repeat(np.arange(len(t)), copies)
+    # A marker takes the place of the first word of its run. It is one word despite its space, so no cue ends inside it.
+    sources = np.union1d(np.flatnonzero(~hidden), [first for first, _ in runs])
     words, arrays = [t.words[source] for source in sources.tolist()], arrays_at(t, sources)
     for first, end in runs:
-        at = int(np.searchsorted(sources, first))
-        own, edges = slice(at, at + 2), np.linspace(t.start[first], t.end[first:end].max(), 3).round(3)
-        words[own] = marker(ranges, t.audible_start[first:end].min(), t.audible_end[first:end].max()).split(" ", 1)
-        arrays["start"][own] = arrays["audible_start"][own] = edges[:2]
-        arrays["end"][own] = arrays["audible_end"][own] = edges[1:]
+        own = int(np.searchsorted(sources, first))
+        words[own] = marker(ranges, t.audible_start[first:end].min(), t.audible_end[first:end].max())
+        arrays["audible_start"][own] = t.start[first]
+        arrays["end"][own] = arrays["audible_end"][own] = t.end[first:end].max()
         arrays["confidence"][own], arrays["joined"][own] = np.nan, False
         # A cue that is withheld whole is left out, with its tags and comments.
         shared = (t.cue[a] for a, b in ((first, first - 1), (end - 1, end)) if 0 <= b < len(t) and t.cue[a] == t.cue[b])

@@ -106,4 +106,4 @@ def _ctm_rows(t: Transcript) -> Iterator[str]:
         prefix = f"{name} {channels[t.speaker[own[0]]]}"
         for i in own.tolist():
             score = "" if math.isnan(confidence[i]) else f" {confidence[i]:.4g}"
-            yield f"{prefix} {start[i]:.3f} {end[i] - start[i]:.3f} {t.words[i]}{score}\n"
+            yield f"{prefix} {start[i]:.3f} {end[i] - start[i]:.3f} {t.words[i].replace(' ', '_')}{score}\n"

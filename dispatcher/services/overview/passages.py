@@ -13,7 +13,7 @@ from dispatcher.services.corrections import ListedChange
 from dispatcher.services.paging import Page
 from dispatcher.store.tables import Recording
 from dispatcher.transcripts import applying, changes, phrases, redacting, splicing, tokens
-from dispatcher.transcripts.changes import APPLIED, HELD, OVERRULED, Change
+from dispatcher.transcripts.changes import APPLIED, HELD, OVERRULED, Change, Nearby
 from dispatcher.transcripts.transcript import Transcript, shifted
 
 PAGE_WORDS = 1000
@@ -29,6 +29,7 @@ class Piece:
     end_word: int
     start: float
     text: str
+    draft_text: str
     joined: bool
     withheld: bool
     change: ListedChange | None = None
@@ -68,10 +69,10 @@ def page_of(context: Context, recording: Recording, page: int = 1, at_seconds: f
     def is_here(change: Change) -> bool:
         return first <= change.first_word <= end and first <= splicing.goes_with(draft, change) < end
 
-    applied = list(filter(is_here, applied))
-    described = corrections.described(recording, draft, applied, names)
-    paragraphs, openings = _paragraphs(recording, own_draft, applying.apply(own_draft, described, range(first, end)))
-    for change in filter(is_here, corrections.listed(recording, draft, weighed, names)):
+    listed = corrections.listed(recording, draft, weighed, names)
+    corrected = applying.apply(own_draft, list(filter(is_here, applied)), range(first, end))
+    paragraphs, openings = _paragraphs(recording, own_draft, corrected, listed)
+    for change in filter(is_here, listed):
         paragraph = paragraphs[bisect_right(openings, splicing.goes_with(draft, change)) - 1]
         if not change.is_suggestion:
             paragraph.changes.append(change)
@@ -91,11 +92,14 @@ def _page_edges(draft: Transcript, applied: Sequence[Change]) -> list[int]:
     return sorted(edges)
 
 
-def _paragraphs(recording: Recording, draft: Transcript, page: applying.Corrected) -> tuple[list[Paragraph], list[int]]:
+def _paragraphs(
+    recording: Recording, draft: Transcript, page: applying.Corrected, listed: Sequence[ListedChange]
+) -> tuple[list[Paragraph], list[int]]:
     """With the draft word that each opens at."""
     words, hidden = page.transcript, redacting.hidden_in(withholding.on_own_clock(recording), draft, page)
+    applied = Nearby(change for change in listed if change.status == APPLIED)
     paragraphs: list[Paragraph] = []
-    openings, last = [page.draft_words.start], -1
+    openings, last, began = [page.draft_words.start], -1, 0
     for first_slot, end_slot, first, end, change in page.pieces():
         word = splicing.goes_with(draft, change) if change else first_slot // 2
         speaker, length = draft.speaker_name(word), word - openings[-1]
@@ -104,11 +108,15 @@ def _paragraphs(recording: Recording, draft: Transcript, page: applying.Correcte
             openings += [word] * bool(paragraphs)
             paragraphs.append(Paragraph(speaker))
         last = max(word, end_slot // 2 - 1) if first_slot % 2 else word
-        start = max(float(words.start[first] if first < end else draft.start[word]) + recording.offset_seconds, 0.0)
-        joined, listed = first < end and bool(words.joined[first]), change if isinstance(change, ListedChange) else None
-        paragraphs[-1].pieces.append(
-            Piece(first_slot // 2, end_slot // 2, start, words.text(first, end), joined, any(hidden[first:end]), listed)
-        )
+        pieces, old = paragraphs[-1].pieces, (first_slot // 2, end_slot // 2)
+        whole = next(applied.over(change)) if change else None
+        if whole and pieces and pieces[-1].change is whole:
+            old = pieces.pop().first_word, old[1]
+        else:
+            began = first
+        start = max(float(words.start[began] if began < end else draft.start[word]) + recording.offset_seconds, 0.0)
+        texts, joined = (words.text(began, end), draft.text(*old)), began < end and bool(words.joined[began])
+        pieces.append(Piece(*old, start, *texts, joined, any(hidden[began:end]), whole))
     return paragraphs, openings
 
 
