@@ -39,10 +39,13 @@ def compare(draft: Transcript, line: Line, shown: str, typed: str) -> Comparison
     now heard it. A change of the requester's is never split, so that no part of a text typed over it gets in.
     """
     earlier = _edits(draft, line, shown)
-    # A change in the grey may go on beyond the line, so a new one beside it must not swallow it.
-    now = earlier if shown == typed else _edits(draft, line, typed, [e for e in earlier if not overlap(e, line.asked)])
+    # An earlier change may go on beyond the line, so a new one beside it must not swallow it.
+    now = earlier if shown == typed else _edits(draft, line, typed, earlier)
     others = Nearby(given for given in line.given if given.id)
-    edits = [edit for edit in now if edit not in earlier or (overlap(edit, line.asked) and not any(others.over(edit)))]
+    # One that runs on into the grey would be proposed only in part, as a rival to the whole.
+    grey = {word for e in earlier if not is_within(line.asked, e) for word in (e.first_word, e.end_word)}
+    heard = [e for e in earlier if overlap(e, line.asked) and grey.isdisjoint((e.first_word, e.end_word))]
+    edits = [edit for edit in now if edit not in earlier or (edit in heard and not any(others.over(edit)))]
     left = [given for given in line.given if not any(overlap(given, edit) for edit in now)]
 
     verdicts = [Verdict(None, False, edit.first_slot, edit.end_slot) for edit in earlier if edit not in now]

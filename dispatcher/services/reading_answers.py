@@ -52,8 +52,6 @@ class Typed(NamedTuple):
         whole, parts = lines.text_of(words), lines.parts(words)
         if self.line is None:
             return whole, retyping.as_line(parts, self.before, self.text or "", self.after)
-        if retyping.lacks_context(parts, self.line) and not retyping.lacks_context(parts, self.shown or whole):
-            return whole, retyping.as_line(parts, None, self.line, None)
         return whole if self.shown is None else self.shown, self.line
 
 

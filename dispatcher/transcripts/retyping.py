@@ -4,15 +4,12 @@ Clips are padded, so a worker who has only the segment's own words in a box ofte
 """
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import Levenshtein
 
 from dispatcher.transcripts import tokens
 
 MAX_RETYPED_WORDS = 30
 _MIN_SIMILARITY = 90
-_UNHEARD_WORDS = 4
-_LONG_CONTEXT = 7
-"""A shorter one is at an end of the recording, where a worker may well delete all of it as invented."""
 
 
 def as_line(shown: tuple[str, str, str], before: str | None, text: str, after: str | None) -> str:
@@ -24,18 +21,6 @@ def as_line(shown: tuple[str, str, str], before: str | None, text: str, after: s
     grey = [old if new is None else "" for old, new in ((shown[0], before), (shown[2], after))]
     own = _own_words(*map(tokens.split, (text, shown[1], *grey)))
     return f"{before or grey[0]} {''.join(tokens.pieces(text)[own])} {after or grey[1]}"
-
-
-def lacks_context(shown: tuple[str, str, str], line: str) -> bool:
-    """Whether a worker has emptied the whole line and typed only what they heard, which is not the far grey words."""
-    before, asked, after, typed = (tokens.comparable(tokens.split(text)) for text in (*shown, line))
-    sides = [(grey, own) for grey, own in ((before, typed), (after[::-1], typed[::-1])) if len(grey) >= _LONG_CONTEXT]
-    lost = len(before) + len(asked) + len(after) - len(typed)
-    return (
-        bool(sides)
-        and 2 * lost >= sum(len(grey) for grey, _ in sides)
-        and all(LCSseq.similarity(grey[:_UNHEARD_WORDS], own[:_UNHEARD_WORDS]) <= 1 for grey, own in sides)
-    )
 
 
 def _own_words(typed: list[str], shown: list[str], before: list[str], after: list[str]) -> slice:

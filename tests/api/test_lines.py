@@ -111,13 +111,6 @@ def test_all_the_grey_words_of_an_invented_ending_can_be_deleted(owner, context,
     assert scene.text() == "and that is all for today"
 
 
-def test_a_worker_who_empties_the_line_and_types_what_they_hear_deletes_no_grey_word(scene):
-    worker = scene.join("ann")
-    segment = scene.lease(worker)[1]
-    scene.answer(worker, segment, segment["line"], "hill but in the")
-    assert [(change["draft_text"], change["text"]) for change in scene.changes()] == [("on", "in")]
-
-
 @pytest.mark.parametrize(("old", "new"), [("hill but", "hill hill but"), ("the ground", "the ground ground")])
 def test_a_word_can_be_said_twice_at_the_edge(scene, old, new):
     worker = scene.join("ann")

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import servers
-from tests.browser.editing import Editor, create_project, sample, transcript, trust_all, workers
+from tests.browser.editing import Editor, create_project, sample, seconds_by_kind, transcript, trust_all, workers
 from tests.cast import wav
 
 TURNS = {
@@ -108,7 +108,7 @@ def test_the_next_line_shows_what_was_just_typed_in_its_grey_and_marked_words_ev
     old = " ".join(said[edge - 2 : edge + 2])
     editor.replace(old, new := f"zebra {said[edge - 1]} {said[edge]} okapi")
     editor.press("Enter")
-    expect(editor.text).to_have_value(shown := following["line"].replace(old, new))
+    expect(editor.text).to_have_value(following["line"].replace(old, new))
     expect(editor.marked).to_contain_text(f"{said[edge]} okapi")
     expect(editor.marked).not_to_contain_text("zebra")
 
@@ -117,7 +117,6 @@ def test_the_next_line_shows_what_was_just_typed_in_its_grey_and_marked_words_ev
     page.context.set_offline(False)
     expected = SAID.replace(old, new.replace("okapi", "quagga")).split()
     editor.until(lambda: words_of(api, project) == expected)
-    assert editor.sent[-1]["shown"] == shown
 
 
 def test_a_revision_reaches_a_line_that_is_half_typed_also_after_a_reload(api, page, project):
@@ -186,12 +185,13 @@ def test_rewriting_two_neighbours_whole_keeps_both(api, page, project):
     assert accepted(api, project, editor) == expected.split()
 
 
-def test_emptying_the_line_and_typing_what_was_heard_keeps_the_grey_words(api, page, project):
+def test_selecting_everything_and_typing_what_was_heard_keeps_the_grey_words(api, page, project):
     editor = begin(api, page, project)
     segment, following = advance(editor, lambda one, other: are_neighbours(one, other) and len(one["after"]) > 30)
     editor.press("ControlOrMeta+A")
     editor.type(heard := f"{segment['text']} zebra")
     expect(editor.marked).to_have_text(heard)
+    expect(editor.text).to_have_value(segment["line"].replace(segment["text"], heard))
     assert accepted(api, project, editor) == SAID.replace(segment["text"], heard).split()
     expect(editor.text).to_have_value(following["line"].replace(following["text"], f"zebra {following['text']}"))
 
@@ -256,8 +256,54 @@ def test_whatever_is_typed_is_carried_into_a_line_of_the_same_words_exactly(api,
     lines = page.evaluate(
         """async cases => {
           const { editsOf, lineOf, withEdits } = await import("/editor/line.js");
-          return cases.map(([words, typed]) => lineOf(withEdits(words, editsOf(words, typed))));
+          return cases.map(([words, typed]) => lineOf(withEdits(words, editsOf(words, {}, typed))));
         }""",
         cases,
     )
     assert lines == [typed.strip() for _, typed in cases]
+
+
+@pytest.mark.parametrize("gone", ["withheld", "deleted"])
+def test_time_on_a_segment_that_is_taken_away_during_a_pause_is_paid(api, page, project, gone):
+    page.clock.install()
+    editor = begin(api, page, project)
+    editor.keep_busy(20)
+    editor.press("Escape")
+    url = f"/recordings/{project['recording']}"
+    (api.delete(url) if gone == "deleted" else api.patch(url, json={"withheld": [[0, 100]]})).raise_for_status()
+    editor.tap("Carry on")
+    editor.until(lambda: seconds_by_kind(api, project)["work"] >= 20)
+    expect(page.get_by_role("heading", name="Something went wrong")).to_be_hidden()
+
+
+ANSWER = """async ([offer, step, typed]) => {
+  const { Batch } = await import("/editor/batch.js");
+  const batch = new Batch("worker", offer);
+  batch.move(step - batch.index);
+  if (typed === null) return batch.open().line;
+  batch.note(batch.segment, typed, batch.entry.seconds + 3);
+  batch.answer(false);
+  return batch.takeAnswers();
+}"""
+
+
+@pytest.mark.parametrize("seed", [0, 1, 6, 18, 34])
+def test_whatever_is_typed_at_the_edges_of_neighbours_in_any_order_is_in_every_line_and_the_download(api, page, seed):
+    project, chance, said = checked_throughout(api, dialogue()), random.Random(seed), SAID.split()
+    me = servers.bearer(api.post(f"/join/{project['join_code']}", json={"external_id": "ann"}).json()["token"])
+    trust_all(api, project)
+    offer, new = api.post("/batches?words=true", headers=me).json(), (f"zebra{n}" for n in range(1000))
+    page.goto(f"{api.site}/sign-in")
+    for _ in range(12):
+        step = chance.randrange(len(offer["segments"]))
+        segment, line = offer["segments"][step], page.evaluate(ANSWER, [offer, step, None]).split()
+        [first] = [at for at in range(len(said)) if said[at : at + len(line)] == line]
+        typed = list(line)
+        for _ in range(chance.randrange(3)):
+            edge = chance.choice([len(segment["before"].split()), len(typed) - len(segment["after"].split())])
+            at = min(max(edge + chance.randint(-2, 2), 1), len(typed) - 3)
+            typed[at : at + chance.randrange(3)] = [next(new) for _ in range(chance.randrange(3))]
+        said[first : first + len(line)] = typed
+        for key, answer in page.evaluate(ANSWER, [offer, step, " ".join(typed)]):
+            api.put(f"/segments/{key}/answer", json=answer, headers=me).raise_for_status()
+        assert words_of(api, project) == said

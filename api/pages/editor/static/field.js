@@ -1,6 +1,6 @@
 // A plain text box over a copy of its text, in which the asked part, the doubtful words and the playing one are marked.
 
-import { aligned, covered } from "./line.js";
+import { aligned } from "./line.js";
 
 export class Field {
   #marks;
@@ -12,6 +12,9 @@ export class Field {
     this.box = box;
     this.#marks = box.previousElementSibling;
     box.addEventListener("input", () => this.#update());
+    box.addEventListener("compositionstart", () => this.#spareContext());
+    // A text that is pasted or dictated whole may well be the whole line.
+    box.addEventListener("beforeinput", ({ data }) => /\S\s/.test(data ?? "") || this.#spareContext());
   }
 
   /** `value` is what the worker has made of `words` so far. */
@@ -38,9 +41,16 @@ export class Field {
     }
   }
 
+  /** A worker who selects everything and types is typing what they heard, which is the marked words. */
+  #spareContext() {
+    const { selectionStart, selectionEnd, value } = this.box;
+    const isAll = selectionStart === 0 && selectionEnd === value.length;
+    if (isAll) this.box.setSelectionRange(this.#asked.from, this.#asked.to);
+  }
+
   #update() {
     const text = this.box.value;
-    this.#placed = placed(covered(this.#words, text), text);
+    this.#placed = placed(this.#words, text);
     const { from, to } = (this.#asked = askedRange(this.#placed, text));
     const mark = document.createElement("mark");
     mark.append(...this.#pieces("text", from, to));

@@ -130,13 +130,12 @@ export class Shift {
 
   /** Resolves to "end", or to why the worker left the batch before that. */
   async #workThrough(batch) {
-    while (batch.segment) {
-      const { id } = batch.segment;
+    for (this.#send(batch); batch.segment; this.#send(batch)) {
       const why = await this.#timeSegment(batch);
       if (why === "previous") {
         batch.move(-1);
       } else if (why === "accept" || why === "unclear") {
-        this.#send(id, batch.answer(why === "unclear"));
+        batch.answer(why === "unclear");
         batch.move(+1);
       } else if (why !== "dropped") {
         return why;
@@ -145,9 +144,11 @@ export class Shift {
     return "end";
   }
 
-  #send(segmentId, answer) {
-    // The next flush fails in the same way, and reports it.
-    this.#outbox.add(segmentId, answer).catch(() => desk.leave("failed"));
+  #send(batch) {
+    for (const [segmentId, answer] of batch.takeAnswers()) {
+      // The next flush fails in the same way, and reports it.
+      this.#outbox.add(segmentId, answer).catch(() => desk.leave("failed"));
+    }
   }
 
   async #timeSegment(batch) {
@@ -155,7 +156,7 @@ export class Shift {
     const earlier = entry.seconds;
     const stopwatch = new Stopwatch();
     const note = () => {
-      batch.note(entry, desk.typed(), earlier + stopwatch.seconds);
+      batch.note(segment, desk.typed(), earlier + stopwatch.seconds);
       totals.showBatch(batch);
     };
     const left = desk.present(segment, {
@@ -185,11 +186,12 @@ export class Shift {
     const offer = await this.#begunOffer();
     const batch = offer && new Batch(this.#workerId, offer);
     this.#batch = null;
-    for (const [id, answer] of batch?.takeRevisions() ?? []) this.#send(id, answer);
+    batch?.acceptRevisions();
+    if (batch) this.#send(batch);
     await this.#outbox.flush();
     if (batch) await api.giveBack(offer.id);
     const { stint } = await this.standing();
-    for (const note of document.querySelectorAll(".unfinished")) note.hidden = !batch?.entry?.edited;
+    for (const note of document.querySelectorAll(".unfinished")) note.hidden = !batch?.isEdited;
     if ((await ask(stint ? "stint-break" : "stopped")) === "go") return;
     batch?.forget();
     await api.leaveStint();
