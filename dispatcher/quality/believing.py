@@ -71,7 +71,7 @@ def weigh(
             log_odds = _of_worker(change, change.worker_id, said, crowd, hidden) if change.worker_id else -CERTAIN
         weighed.append(replace(change, log_odds=log_odds, opinions=said, status=status))
     seen = {(answer.id, key) for answer in answers for key, *_ in answer.verdicts}
-    return settling.settle(_together(weighed), seen)
+    return settling.settle(weighed, seen)
 
 
 def is_open(change: Change) -> bool:
@@ -91,16 +91,6 @@ def _not_taken_back(changes: Sequence[Change], answers: Sequence[Heard]) -> Iter
         first, end, at = change.first_slot, change.end_slot, change.answer_id or 0
         if not any(later > at and since <= first and end <= until for later, since, until in own):
             yield change
-
-
-def _together(changes: Sequence[Change]) -> list[Change]:
-    """Neighbouring changes of one answer get the same odds, or the transcript could read as nobody typed it."""
-    shared: dict[int, Change] = {}
-    for run in settling.runs([c for c in changes if c.status == HELD and not c.is_accepted]):
-        if len(run) > 1 and (errors := sum(change.errors for change in run)):
-            log_odds = sum(change.errors * change.log_odds for change in run) / errors
-            shared |= {change.id: replace(change, log_odds=log_odds) for change in run}
-    return [shared.get(change.id, change) for change in changes]
 
 
 def _of_worker(change: Change, author: str, said: Sequence[Opinion], crowd: Crowd, hidden: float) -> float:

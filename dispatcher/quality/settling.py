@@ -16,7 +16,11 @@ Seen = Collection[tuple[int | None, int]]
 
 def settle(weighed: Sequence[Change], seen: Seen) -> list[Change]:
     """The changes with their statuses. No two that are applied overlap."""
-    believed = [change for change in weighed if change.status == HELD and change.log_odds > weighing.MARGIN]
+    # Neighbouring changes of one answer are believed together, or the transcript could read as nobody typed it.
+    together = runs(change for change in weighed if change.status == HELD and not change.is_accepted)
+    believed = [change for run in together if _is_believed(run) for change in run]
+    believed += [change for change in weighed if change.status == HELD and change.is_accepted]
+    ids = {change.id for change in believed}
     near, shown = Nearby(believed), {key for _, key in seen}
     retyped = {c.id for c in believed if c.id in shown and any((o.answer_id, c.id) in seen for o in near.over(c))}
     standing: Nearby[Change] = Nearby()
@@ -38,7 +42,7 @@ def settle(weighed: Sequence[Change], seen: Seen) -> list[Change]:
     def settled(change: Change) -> Change:
         if change.id in applied:
             return replace(applied[change.id], status=APPLIED)
-        lost = change.log_odds > weighing.MARGIN or change.misheard or any(standing.over(change))
+        lost = change.id in ids or change.misheard or any(standing.over(change))
         return replace(change, status=OVERRULED) if change.status == HELD and lost else change
 
     return list(map(settled, weighed))
@@ -79,6 +83,12 @@ def repeats(change: Change, other: Change) -> bool:
     """Whether there is nothing to choose between two changes."""
     is_same = other.text == change.text or bool(change.errors and other.errors)
     return is_same and changes.overlap(change, other) and opinions.say_the_same(change, other)
+
+
+def _is_believed(run: Sequence[Change]) -> bool:
+    """By its mean odds. But a word that is clearly wrong does not get in on its neighbours' strength."""
+    is_spoiled = any(change.errors and change.log_odds <= weighing.OPEN_FROM for change in run)
+    return changes.joined(run).log_odds > weighing.MARGIN and not is_spoiled
 
 
 def _made_with(change: Change) -> tuple[str, int, str]:

@@ -261,12 +261,11 @@ def _without_plants(
     recording: Recording, draft: Transcript, segment: Segment, compared: Comparison
 ) -> tuple[list[Change], int]:
     """The worker's changes that owe nothing to a planted word, and what became of the segment's own."""
-    found, outcome = compared.own, evidence.RESTORED
+    found, outcome = compared.own, evidence.LEFT
     for plant in lines.given(segment):
-        if not plant.id:
+        if not plant.id and plant not in compared.left:
             found, fate = _without_the_plant(draft, found, plant.first_word, plant.text, recording.language)
-            if plant.first_word == segment.planted_word:
-                outcome = evidence.LEFT if plant in compared.left else fate
+            outcome = fate if plant.first_word == segment.planted_word else outcome
     return found, outcome
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, StrEnum, auto
 from itertools import groupby
+from statistics import fmean
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
@@ -204,7 +205,9 @@ def joined(changes: Sequence[Change]) -> Change:
     words = [word for change in changes for word in tokens.split(change.text)]
     text, errors = tokens.join(words, tokens.usual_joins(words)), sum(change.errors for change in changes)
     start, end = (first.start, last.end) if first.first_slot == last.first_slot else (None, None)
-    return replace(first, end_slot=last.end_slot, text=text, errors=errors, start=start, end=end)
+    weights = [change.errors if errors else 1 for change in changes]
+    log_odds = fmean([change.log_odds for change in changes], weights)
+    return replace(first, end_slot=last.end_slot, text=text, errors=errors, start=start, end=end, log_odds=log_odds)
 
 
 def one_for_each_place(changes: Iterable[Change]) -> list[Change]:

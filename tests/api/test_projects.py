@@ -123,7 +123,9 @@ def test_every_route_is_closed_to_all_but_its_own_caller(owner, outsider, nobody
                 continue
             path = template.removeprefix("/api/v1").format(**ids)
             wrong_kind, stranger = (
-                (owner, colleague) if operations[method]["tags"] in (["work"], ["me"]) else (worker, outsider)
+                (owner, colleague)
+                if operations[method]["tags"] in (["work"], ["resuming"], ["me"])
+                else (worker, outsider)
             )
             nobody(method, path, 401)
             wrong_kind(method, path, 401)

@@ -130,16 +130,16 @@ def test_subtitles_are_handed_out_at_once_and_then_scored_with_their_words_and_c
     owner("PATCH", f"/recordings/{recording['id']}", json={"withheld": [[16, 17]]})
     assert (shown(owner, recording).json["state"], shown(owner, recording).json["listening"]) == ("ready", "scoring")
     before, cues = (
-        shown(owner, recording, "/transcript").json["words"],
-        shown(owner, recording, "/transcript?format=srt"),
+        shown(owner, recording, "/transcript?include_withheld=true").json["words"],
+        shown(owner, recording, "/transcript?include_withheld=true&format=srt"),
     )
     with context.read() as session:
         withheld = claims.taken(session, session.get(Project, project["id"])).copy()
 
     running.run_pending(context, project["id"])
-    words = shown(owner, recording, "/transcript").json["words"]
+    words = shown(owner, recording, "/transcript?include_withheld=true").json["words"]
     assert [word["text"] for word in words] == [word["text"] for word in before]
-    assert shown(owner, recording, "/transcript?format=srt").text == cues.text
+    assert shown(owner, recording, "/transcript?include_withheld=true&format=srt").text == cues.text
     confidence = {word["text"]: word["confidence"] for word in words}
     assert confidence["pancake"] < 0.5 < np.median(list(confidence.values()))
     true = reading.read(json.dumps(document).encode(), "")[0].end

@@ -28,6 +28,16 @@ def held(page, pattern):
     return routes
 
 
+def press_again_after(page, name, address):
+    """By the mouse alone, since the driver's own click would wait for a page that never comes."""
+    button = page.get_by_role("button", name=name)
+    button.scroll_into_view_if_needed()
+    box = button.bounding_box()
+    with page.expect_response(address):
+        page.mouse.click(box["x"] + 5, box["y"] + 5)
+    page.mouse.click(box["x"] + 5, box["y"] + 5)
+
+
 def test_a_form_is_not_sent_again_while_its_request_is_under_way(page, api):
     requests, waiting = sent(page), held(page, "/api/v1/projects$")
     page.get_by_label("Name", exact=True).fill("Only once")
@@ -44,9 +54,7 @@ def test_a_form_is_not_sent_again_after_its_reply_while_the_next_page_has_not_co
     # A reply of 204 leaves the old page in place, as a slow one does.
     page.route("**/recordings", lambda route: route.fulfill(status=204))
     page.get_by_label("Name", exact=True).fill("Slow to open")
-    with page.expect_response("**/recordings"):
-        press(page, "Create project")
-    press(page, "Create project")
+    press_again_after(page, "Create project", "**/recordings")
     page.goto(api.site)
     assert len(requests) == 1
     expect(page.get_by_role("link", name="Slow to open")).to_have_count(1)
@@ -85,9 +93,7 @@ def test_signing_out_and_in_are_sent_once(page, api):
             page.get_by_label("Requester’s token").fill(ADMIN_TOKEN)
         page.route(f"**{path}", lambda route: route.fulfill(status=204))
         requests = sent(page)
-        with page.expect_response(f"**{path}"):
-            press(page, button)
-        press(page, button)
+        press_again_after(page, button, f"**{path}")
         page.goto(api.site)
         assert len(requests) == 1
 

@@ -1,6 +1,6 @@
 """Workers answer while the requester edits, decides, answers names and withholds, in any order."""
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -120,7 +120,7 @@ class Decisions(RuleBasedStateMachine):
         """Only the requester's own step may move a decision, so what stands after one must stand until the next."""
         mine = {old["id"] for old in self.accepted} | ({change["id"]} if undone is False else set())
         self.accepted = [c for c in self.scene.changes("applied") if c["source"] == "requester" or c["id"] in mine]
-        self.rejected = self.scene.changes("undone")
+        self.rejected = [change for change in self.scene.changes("undone") if change["source"] != "requester"]
 
     @invariant()
     def decisions_stand(self):
@@ -128,7 +128,8 @@ class Decisions(RuleBasedStateMachine):
         for change in self.accepted:
             assert any(place(change) <= place(other) and change["text"] in other["text"] for other in applied)
         for change in self.rejected:
-            assert not any((place(other), other["text"]) == (place(change), change["text"]) for other in applied)
+            again = (other for other in applied if other["source"] != "requester" and place(other) == place(change))
+            assert change["text"] not in [other["text"] for other in again]
 
     @invariant()
     def pages_and_downloads_agree(self):
@@ -144,5 +145,8 @@ class Decisions(RuleBasedStateMachine):
 def test_decisions_stand_and_pages_and_downloads_agree(context):
     access.set_up_admin(context, ADMIN_TOKEN)
     owner = Caller(create_app(context), ADMIN_TOKEN)
-    options = settings(max_examples=12, stateful_step_count=20, suppress_health_check=list(HealthCheck))
+    # Shrinking a failure would take an hour.
+    options = settings(
+        max_examples=12, stateful_step_count=20, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+    )
     run_state_machine_as_test(lambda: Decisions(owner, context), settings=options)

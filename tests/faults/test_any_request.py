@@ -16,6 +16,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis.errors import Unsatisfiable
 
 from api.app import create_app
+from api.rest.describing import WORKERS_TAGS
 from dispatcher.services import access
 from tests.api.conftest import Caller
 from tests.cast import ctm, wav
@@ -24,7 +25,6 @@ from tests.prolific.fake import prolific
 from tests.servers import ADMIN_TOKEN
 
 EXAMPLES = int(os.environ.get("EARMARK_TEST_EXAMPLES", "3"))
-WORKERS_TAGS = {"work", "me"}
 # These take away what the others need, so they come last, and in this order.
 ENDINGS = ("/return", "/pause", "/stop", "/abandon", "/join-link", "/link", "/close")
 
