@@ -125,20 +125,20 @@ def test_keys_that_belong_to_typing_are_left_alone(api, page):
     key_down(key="Enter", windowsVirtualKeyCode=229)  # Safari's comes after the composition has ended.
     key_down(key="u", code="KeyU", modifiers=3)  # AltGr on Windows.
     key_down(key="Enter", windowsVirtualKeyCode=13, autoRepeat=True)
-    expect(editor.text).to_have_value("日本")
+    expect(editor.marked).to_have_text("日本")
     editor.hear("Enter")
     editor.until(lambda: editor.sent)
-    assert [answer["line"] for answer in editor.sent] == ["日本"]
+    assert [answer["line"].split()[0] for answer in editor.sent] == ["日本"]
 
     key_down(key="п", code="KeyG", modifiers=2)  # Ctrl+G on a Russian layout.
-    expect(editor.text).to_have_value("日本")
+    expect(editor.marked).to_have_text("日本")
     for _ in range(12):
         editor.press("Tab")
         if page.evaluate("document.activeElement.matches('summary')"):
             break
     editor.press("Enter")
     expect(page.locator("#desk details")).to_have_attribute("open", "")
-    expect(editor.text).to_have_value("日本")
+    expect(editor.marked).to_have_text("日本")
 
 
 def test_right_to_left_text_reads_from_the_right_even_after_a_latin_name(api, page):

@@ -117,9 +117,11 @@ export class Batch {
     this.move(this.#firstUnanswered - this.#index);
   }
 
-  /** The ids and answers that differ from what was last sent. */
+  /** The ids and answers that differ from what was last sent, beginning with the one that was just accepted. */
   takeAnswers() {
-    const due = Object.entries(this.#entries).flatMap(([id, entry]) => {
+    const isResent = ([, entry]) => entry.sent?.seconds !== undefined;
+    const entries = Object.entries(this.#entries).sort((one, other) => isResent(one) - isResent(other));
+    const due = entries.flatMap(([id, entry]) => {
       const answer = this.#answerOf(this.offer.segments.find((segment) => segment.id === id), entry);
       if (!answer || Object.entries(answer).every(([field, value]) => entry.sent?.[field] === value)) return [];
       return [[id, (entry.sent = answer)]];
