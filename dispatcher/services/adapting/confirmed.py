@@ -13,7 +13,7 @@ from dispatcher.adaptation.guesses import Guess
 from dispatcher.adaptation.language import Passage, Swap
 from dispatcher.quality.kinds import Kind
 from dispatcher.store.tables import Recording
-from dispatcher.transcripts import changes, difference, redacting, timing, tokens
+from dispatcher.transcripts import applying, changes, difference, redacting, timing, tokens
 from dispatcher.transcripts.changes import APPLIED, MACHINES, Change, Source
 from dispatcher.transcripts.transcript import Transcript
 
@@ -37,7 +37,7 @@ def passages(draft: Transcript, heard: NDArray[np.bool_], weighed: Sequence[Chan
 
 def corrections(recording: Recording, draft: Transcript, weighed: Sequence[Change]) -> Iterator[Correction]:
     """Those that a person made or approved. Nothing is learned from withheld speech or from an annotation."""
-    hidden = redacting.hidden_words(recording.withheld, draft) | _annotated(draft, _applied(weighed))
+    hidden = redacting.hidden_words(recording.withheld, draft) | _annotated(draft, changes.applied(weighed))
     for change in weighed:
         first, end = change.first_word, change.end_word
         if change.status != APPLIED or first == end or change.kind == Kind.REWRITE or hidden[first:end].any():
@@ -56,16 +56,10 @@ def _applied(weighed: Sequence[Change]) -> list[Guess]:
     ]
 
 
-def _annotated(draft: Transcript, applied: Sequence[Guess]) -> NDArray[np.bool_]:
+def _annotated(draft: Transcript, applied: Sequence[Change]) -> NDArray[np.bool_]:
     """The draft's words that an annotation stands for now. One such as [name was removed] may span several changes."""
-    words: list[str] = []
-    spans, at = [], 0
-    for first, end, text in applied:
-        words += draft.words[at:first]
-        new, at = tokens.split(text), end
-        spans.append(slice(len(words), len(words) + len(new)))
-        words += new
-    in_annotation, flags = annotations.among(words + draft.words[at:]), np.zeros(len(draft), bool)
-    for (first, end, _), span in zip(applied, spans, strict=True):
-        flags[first:end] = in_annotation[span].any()
+    corrected = applying.apply(draft, applied)
+    in_annotation, flags = annotations.among(corrected.transcript.words), np.zeros(len(draft), bool)
+    for change, first, end in corrected.spans:
+        flags[change.first_word : change.end_word] = in_annotation[first:end].any()
     return flags
